@@ -1,0 +1,3 @@
+from pose_bench.cli import main
+
+main()

@@ -1,0 +1,67 @@
+"""Parallel work on this computer.
+
+Work is cut into pieces whose size never depends on the number of threads, and each piece runs on one
+BLAS thread. So results are the same to the last bit with any `--jobs`.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
+
+
+def job_count() -> int:
+    """Threads that the calling code may use: one inside a parallel piece."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return _jobs.get() or cores or 1
+
+
+@contextmanager
+def use_jobs(jobs: int | None) -> Iterator[None]:
+    """Within the block, `parallel_map` uses `jobs` threads (None: all cores) and libraries start none."""
+    import cv2
+    from threadpoolctl import threadpool_limits
+
+    token, opencv_threads = _jobs.set(jobs), cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        with threadpool_limits(1):
+            yield
+    finally:
+        cv2.setNumThreads(opencv_threads)
+        _jobs.reset(token)
+
+
+def parallel_map(
+    function: Callable[[Item], Result], items: Iterable[Item], progress: str | None = None
+) -> list[Result]:
+    """`function` of each item, in order. With `progress`, a terminal shows a bar of that name."""
+    pieces = list(items)
+    threads = min(job_count(), len(pieces))
+    if threads <= 1:
+        return list(with_progress(map(function, pieces), len(pieces), progress))
+    pool = ThreadPoolExecutor(threads, initializer=_jobs.set, initargs=(1,))
+    try:
+        return list(with_progress(pool.map(function, pieces), len(pieces), progress))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def with_progress(items: Iterable[Item], total: int, name: str | None) -> Iterable[Item]:
+    if name is None or not os.isatty(2) or threading.current_thread() is not threading.main_thread():
+        return items
+    from tqdm import tqdm
+
+    return tqdm(items, desc=name, total=total, leave=False, delay=0.2, unit="batch")
+
+
+def batches(count: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
