@@ -1,0 +1,53 @@
+"""Duan & Tan's spatial self-similarity (equations 3 and 4): distances between an image's blocks."""
+
+from functools import cache
+from typing import Literal
+
+import cv2
+import numpy as np
+
+Distance = Literal["l1", "l1-squared", "l2", "l2-squared"]
+
+
+def self_similarity(blocks: np.ndarray, distance: Distance = "l2") -> np.ndarray:
+    """v of equation 3: (images, K, length) to (images, K (K - 1) / 2), the upper triangle row by row."""
+    return -block_distances(blocks, None, distance)
+
+
+def block_distances(first: np.ndarray, second: np.ndarray | None, distance: Distance) -> np.ndarray:
+    """Distances from each block of `first` to each of `second`, or to its own later ones: (images, pairs)."""
+    measure = _l1 if distance.startswith("l1") else _l2_squared
+    distances = measure(first, first if second is None else second).reshape(len(first), -1)
+    if second is None:
+        distances = distances.take(_upper_triangle(first.shape[1]), axis=1)
+    if distance == "l2":
+        np.sqrt(np.abs(distances, out=distances), out=distances)
+    elif distance == "l1-squared":
+        np.square(distances, out=distances)
+    return distances
+
+
+def _l2_squared(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    # Exact for SIFT and LPQ, whose sums of squares are integers that float32 holds.
+    first, second = first.astype(np.float32), second.astype(np.float32)
+    table = first @ second.swapaxes(1, 2)
+    table *= -2
+    table += np.einsum("nkd,nkd->nk", first, first)[:, :, None]
+    table += np.einsum("nkd,nkd->nk", second, second)[:, None, :]
+    return table
+
+
+def _l1(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    if first.dtype != np.uint8:
+        first, second = first.astype(np.float32), second.astype(np.float32)
+    return np.stack(
+        [
+            cv2.batchDistance(rows, columns, cv2.CV_32F, normType=cv2.NORM_L1)[0]
+            for rows, columns in zip(first, second, strict=True)
+        ]
+    )
+
+
+@cache
+def _upper_triangle(side: int) -> np.ndarray:
+    return np.flatnonzero(~np.tri(side, dtype=bool))

@@ -1,0 +1,59 @@
+"""Feature matrices too wide to hold as floats, produced a tile of columns at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from pose_bench.features.self_similarity import Distance, block_distances
+from pose_bench.parallel import batches, parallel_map
+
+_BAND = 80  # blocks; two bands make a tile
+_TILE_COLUMNS = _BAND * _BAND
+_ROWS_IN_CACHE = 12
+
+
+@dataclass(frozen=True)
+class WideMatrix:
+    """One row per image: its descriptors (l), or with `distance` their self-similarity (v).
+
+    The order and common sign of the columns are arbitrary, which principal components ignore.
+    """
+
+    blocks: np.ndarray  # (images, blocks, length)
+    distance: Distance | None = None
+
+    @property
+    def width(self) -> int:
+        _, count, length = self.blocks.shape
+        return count * (count - 1) // 2 if self.distance else count * length
+
+    def tiles(self, rows: np.ndarray, origin: int | None = None) -> Iterator[np.ndarray]:
+        """Float32 tiles of (rows, some columns), less the row `origin`. Each overwrites the last."""
+        buffer = np.empty(len(rows) * min(self.width, _TILE_COLUMNS), np.float32)
+        for part in self._parts():
+            offset = self._values(part, np.array([origin or 0])).astype(np.float32) * (origin is not None)
+            tile = buffer[: len(rows) * offset.size].reshape(len(rows), offset.size)
+            parallel_map(partial(self._fill, tile, part, rows, offset), batches(len(rows), 120))
+            yield tile
+
+    def _parts(self) -> list[tuple[slice, ...]]:
+        if self.distance:
+            return list(combinations_with_replacement(batches(self.blocks.shape[1], _BAND), 2))
+        return [(columns,) for columns in batches(self.width, _TILE_COLUMNS)]
+
+    def _values(self, part: tuple[slice, ...], rows: np.ndarray) -> np.ndarray:
+        if self.distance:
+            first, second = part
+            others = None if first == second else self.blocks[rows, second]
+            return block_distances(self.blocks[rows, first], others, self.distance)
+        return self.blocks.reshape(len(self.blocks), -1)[rows, part[0]]
+
+    def _fill(
+        self, tile: np.ndarray, part: tuple[slice, ...], rows: np.ndarray, offset: np.ndarray, piece: slice
+    ) -> None:
+        tile, rows = tile[piece], rows[piece]
+        for batch in batches(len(rows), _ROWS_IN_CACHE):
+            np.subtract(self._values(part, rows[batch]), offset, out=tile[batch], dtype=np.float32)

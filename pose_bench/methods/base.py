@@ -1,0 +1,76 @@
+"""The interface that every method has."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+from annotated_types import Ge, Le
+
+from pose_bench.features.self_similarity import Distance
+from pose_bench.features.views import View
+
+Dims = Annotated[int, Ge(1)]
+Ties = Literal["nearest", "lowest-label"]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The array that a method is given. By default it is (images, feature values)."""
+
+    dims: int | None = None  # principal coordinates instead, fitted on the training images
+    fewer_dims_will_do: bool = False
+    distance: Distance | None = None  # (images, 2, dims): the feature, then its self-similarity
+    views: tuple[View, ...] = ()  # (images, views, values)
+
+
+class Method:
+    """Fit on training images, enrol a gallery, score probes. Override only what differs.
+
+    People are numbered from 0. A method never sees a probe's person, or any pose.
+    """
+
+    config_defaults: ClassVar[
+        dict[str, Any]
+    ] = {}  # `align`, `feature` or `fuse`, unless its entry has its own
+    neighbours: int = 1
+    ties: Ties = "nearest"
+
+    @property
+    def inputs(self) -> Inputs:
+        return Inputs(dims=getattr(self, "dims", None))
+
+    @property
+    def learns(self) -> bool:
+        return self.inputs.dims is not None or type(self).fit is not Method.fit
+
+    def fit(self, vectors: np.ndarray, people: np.ndarray) -> None:
+        """Learn from the training images."""
+
+    def transform(self, vectors: np.ndarray) -> np.ndarray:
+        """Describe each image on its own. `enrol` and `score` are given the result."""
+        return vectors
+
+    def enrol(self, gallery: np.ndarray, people: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Templates, and whose each is. A person's templates depend on that person's images alone."""
+        return gallery, people
+
+    def score(self, probes: np.ndarray, templates: np.ndarray) -> np.ndarray:
+        """(probes, templates), higher meaning more alike.
+
+        The default is the cosine, which ranks as Duan & Tan's equation 18 does (d = 2 - 2 cos).
+        """
+        return unit_length(probes) @ unit_length(templates).T
+
+
+@dataclass(kw_only=True)
+class Voting(Method):
+    """A method whose answer is the vote of the nearest gallery images."""
+
+    neighbours: Annotated[int, Ge(1), Le(1000)] = 1
+    ties: Ties = "nearest"
+
+
+def unit_length(vectors: np.ndarray) -> np.ndarray:
+    """Scale the last axis to length 1. A zero vector has no direction and becomes NaN, which never matches."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return vectors / np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]

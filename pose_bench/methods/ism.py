@@ -1,0 +1,78 @@
+"""Li & Huang 2019, section 2.3: compare a probe's subspace with each person's."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+from annotated_types import Ge, Le
+
+from pose_bench.features.views import View
+from pose_bench.methods.base import Dims, Inputs, Method, unit_length
+from pose_bench.parallel import batches
+
+
+@dataclass(kw_only=True)
+class RimIsm(Method):
+    """Landmarks, pose and frontal correction, then subspace matching (Li & Huang 2019).
+
+    Vectors are (images, views, dims): an image spans a subspace with its mirror image and small shifts.
+    """
+
+    config_defaults: ClassVar[dict[str, Any]] = {
+        "align": {"mode": "frontal"},
+        "feature": {"name": "sift", "block": 8, "keypoint_size": 3, "blur": 0.8, "root": True},
+    }
+
+    dims: Dims | None = None
+    gallery_dims: Annotated[int, Ge(1), Le(500)] = 20  # N
+    probe_dims: Annotated[int, Ge(1), Le(6)] = 3  # L
+    shift: Annotated[float, Ge(0), Le(0.25)] = 0.02
+    mirror: bool = True
+
+    @property
+    def inputs(self) -> Inputs:
+        shifts = (0.0, -self.shift, self.shift) if self.shift else (0.0,)
+        mirrors = (False, True) if self.mirror else (False,)
+        return Inputs(self.dims, views=tuple(View(mirror, right) for right in shifts for mirror in mirrors))
+
+    def transform(self, vectors: np.ndarray) -> np.ndarray:
+        return np.nan_to_num(unit_length(vectors), copy=False)
+
+    def enrol(self, gallery: np.ndarray, people: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        owners = np.unique(people)
+        bases = np.zeros((len(owners), self.gallery_dims, gallery.shape[2]), gallery.dtype)
+        for basis, owner in zip(bases, owners, strict=True):
+            spanned = subspace_bases(np.concatenate(gallery[people == owner]), self.gallery_dims)
+            basis[: len(spanned)] = spanned
+        return bases, owners
+
+    def score(self, probes: np.ndarray, templates: np.ndarray) -> np.ndarray:
+        return subspace_similarity(subspace_bases(probes, self.probe_dims), templates)
+
+
+def subspace_bases(vectors: np.ndarray, dims: int) -> np.ndarray:
+    """Orthonormal bases of the leading directions: (..., vectors, length) to (..., at most dims, length).
+
+    Directions that the vectors do not span are left as zeros, which add nothing to a similarity.
+    """
+    precise = vectors.astype(np.float64)
+    few = vectors.shape[-2] <= vectors.shape[-1]
+    energies, directions = np.linalg.eigh(precise @ precise.mT if few else precise.mT @ precise)
+    energies, bases = energies[..., ::-1][..., :dims, None], directions.mT[..., ::-1, :][..., :dims, :]
+    if few:
+        bases = bases @ precise / np.sqrt(np.maximum(energies, 1e-30))
+    return np.where(energies > 1e-9 * energies[..., :1, :], bases, 0).astype(vectors.dtype)
+
+
+def subspace_similarity(probes: np.ndarray, people: np.ndarray) -> np.ndarray:
+    """Equations 18 to 20 for bases (probes, L, length) and (people, N, length): (probes, people).
+
+    The largest eigenvalue of X is the squared cosine of the smallest angle between the two subspaces.
+    """
+    _, probe_dims, length = probes.shape
+    similarity = np.empty((len(probes), len(people)), probes.dtype)
+    for batch in batches(len(probes), 256):
+        cosines = probes[batch].reshape(-1, length) @ people.reshape(-1, length).T
+        cosines = cosines.reshape(-1, probe_dims, *people.shape[:2]).swapaxes(1, 2)
+        similarity[batch] = np.linalg.eigvalsh(cosines @ cosines.mT)[..., -1]
+    return similarity
