@@ -52,6 +52,8 @@ def model_file(file_name: str, repository: str, sha256: str | None) -> Path:
     with _one_at_a_time:
         if not (cached.is_file() and _has_digest(cached, sha256)):
             try:
+                if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "on", "yes", "true"):
+                    raise UnavailableError(f"HF_HUB_OFFLINE forbids downloading {url}")
                 download(url, cached, sha256 and f"sha256:{sha256}")
             except UnavailableError as error:
                 raise UnavailableError(

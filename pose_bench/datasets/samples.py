@@ -1,10 +1,16 @@
 """What every loader returns, and what it says about its database."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+import os
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from pose_bench.datasets.walk import natural_order
+
 NO_POSE = "all"
+
+Poses = Collection[str] | None  # the wanted pose names; None for all
 
 
 @dataclass(frozen=True)
@@ -34,3 +40,19 @@ class Database:
     pose_name: Callable[[str], str] = str  # what a user typed to the database's own name: 05_1 to 051
     drop_top_rows: int = 0  # pixel rows that give the label away
     tight: bool = False  # the face fills the image, so the detector needs padding
+
+
+def arrange(samples: Sequence[Sample], root: Path, poses: Poses) -> list[Sample]:
+    """The samples of the wanted poses, by subject, pose and key. A key that repeats gives way to the path."""
+    uses = Counter(sample.key for sample in samples)
+    wanted = [
+        sample if uses[sample.key] == 1 else replace(sample, key=_relative(sample.path, root))
+        for sample in samples
+        if poses is None or sample.pose in poses
+    ]
+    return sorted(wanted, key=lambda sample: (natural_order(sample.subject), sample.pose, sample.key))
+
+
+def _relative(path: Path, root: Path) -> str:
+    same_drive = path.absolute().drive == root.absolute().drive
+    return Path(os.path.relpath(path, root) if same_drive else path).as_posix()

@@ -65,11 +65,19 @@ def walk(root: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
             waiting.insert(0 if child.is_symlink() else len(waiting), child)
 
 
-def find_images(root: Path, skip: Callable[[str], bool] | None = None) -> list[Path]:
-    """Every image below `root`, sorted. Folders for whose name `skip` is true are not entered."""
+def find_images(root: Path, skip: Callable[[Path], bool] | None = None) -> list[Path]:
+    """Every image below `root`, sorted. Folders for which `skip` is true are not entered."""
     found = []
     for folder, subfolders, files in walk(root):
         if skip:
-            subfolders[:] = [name for name in subfolders if not skip(name)]
+            subfolders[:] = [name for name in subfolders if not skip(folder / name)]
         found += [folder / name for name in files if is_image(name)]
     return sorted(found, key=lambda path: path.parts)
+
+
+def find_named(
+    root: Path, stem: re.Pattern[str], skip: Callable[[Path], bool] | None = None
+) -> list[tuple[Path, re.Match[str]]]:
+    """The images whose whole stem fits the pattern, each with its match."""
+    matches = ((path, stem.fullmatch(image_stem(path.name))) for path in find_images(root, skip))
+    return [(path, match) for path, match in matches if match]
