@@ -54,7 +54,7 @@ def _files_below(top: Path) -> Iterator[tuple[Path, list[str]]]:
 
 
 def _files_near(samples: Sequence[Sample], root: Path) -> Iterator[tuple[Path, list[str]]]:
-    """Each folder from the images up to the root, and all below those of their subfolders named for labels."""
+    """Each folder from the images up to the root, and the trees there that are named for labels."""
     top = root.parent if root.is_file() or root.name == "images" else root
     folders = {top}
     for folder in {sample.path.parent for sample in samples}:
@@ -109,7 +109,7 @@ def _best(sample: Sample, index: Mapping[str, list[Candidate]]) -> Path | np.nda
     """The candidate whose folders end most like the image's. Nothing, rather than a guess between two."""
     stem = image_stem(sample.path.name)
     ranked = defaultdict(list)
-    for folders, preference, annotation in index.get(composed(stem)) or index.get(_any_flash(stem), ()):
+    for folders, preference, annotation in index.get(composed(stem)) or index.get(_any_flash(stem)) or []:
         shared = _shared_ending(folders, sample.path.parent.parts)
         if shared or sample.key == stem:  # where stems repeat, only the folder tells whose points they are
             ranked[-shared, preference].append(annotation)

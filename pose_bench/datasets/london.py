@@ -25,7 +25,7 @@ def load(root: Path, poses: Poses = None) -> list[Sample]:
 DATABASE = Database(
     title="Face Research Lab London Set",
     load=load,
-    obtain=f"Run `posebench fetch london`, or unpack the ten zip files of https://doi.org/{DOI} in one folder.",
+    obtain=f"Run `posebench fetch london`, or unpack the ten zip files of https://doi.org/{DOI}.",
     yaw=YAW,
     pose_name=str.lower,
 )
