@@ -1,6 +1,8 @@
 """Errors that a user can act on. The command line prints them without a traceback."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 
 
 class PoseBenchError(Exception):
@@ -13,6 +15,12 @@ class ConfigError(PoseBenchError):
     """The config or the command line asks for something impossible."""
 
     exit_code = 2
+
+
+class DimsError(ConfigError):
+    """More dimensions were asked for than the training set supports."""
+
+    usable = 0
 
 
 class UnavailableError(PoseBenchError):
@@ -32,3 +40,23 @@ def abridge(names: Sequence[str], most: int = 8) -> str:
     """The first few names, and how many more there are."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
+
+
+@contextmanager
+def blamed_on(name: str, foreign: bool) -> Iterator[None]:
+    """Put `name` before the block's errors. If it runs `foreign` code, any exception becomes one line."""
+    try:
+        yield
+    except PoseBenchError as error:
+        error.args = (f"{name}: {error}",)
+        raise
+    except Exception as error:
+        if not foreign:
+            raise
+        import traceback
+
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if not frame.filename.startswith(str(Path(__file__).parent))]
+        theirs = [frame for frame in own if not frame.filename.endswith("contextlib.py")]
+        place = f" at {theirs[0].filename}, line {theirs[0].lineno}" if theirs else ""
+        raise PoseBenchError(f"{name} failed{place}: {type(error).__name__}: {error}") from error

@@ -6,6 +6,7 @@ BLAS thread. So results are the same to the last bit with any `--jobs`.
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -65,3 +66,10 @@ def with_progress(items: Iterable[Item], total: int, name: str | None) -> Iterab
 
 def batches(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def stopwatch() -> Callable[[], float]:
+    """A function that gives the processor seconds spent since now, by this thread and those it may start."""
+    clock = time.process_time if job_count() > 1 else time.thread_time
+    start = clock()
+    return lambda: clock() - start

@@ -3,7 +3,6 @@
 from functools import cache
 from typing import Literal
 
-import cv2
 import numpy as np
 
 Distance = Literal["l1", "l1-squared", "l2", "l2-squared"]
@@ -38,14 +37,21 @@ def _l2_squared(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def _l1(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    if first.dtype != np.uint8:
-        first, second = first.astype(np.float32), second.astype(np.float32)
-    return np.stack(
-        [
-            cv2.batchDistance(rows, columns, cv2.CV_32F, normType=cv2.NORM_L1)[0]
-            for rows, columns in zip(first, second, strict=True)
-        ]
-    )
+    """|a - b| = a + b - 2 min(a, b), one wrapped diagonal of the table at a time, over long rows."""
+    (count, rows, length), columns = first.shape, second.shape[1]
+    narrow = np.uint16 if first.dtype == np.uint8 and length <= 256 else np.float32
+    left = np.ascontiguousarray(first.T, narrow)
+    right = np.ascontiguousarray(second.T, narrow).take(np.arange(rows + columns), axis=1, mode="wrap")
+    smaller, overlaps = np.empty_like(left), np.empty((columns, rows, count), narrow)
+    for shift in range(columns):
+        np.minimum(left, right[:, shift : shift + rows], out=smaller)
+        np.add.reduce(smaller, axis=0, dtype=narrow, out=overlaps[shift])
+    row = np.arange(rows)[:, None]
+    table = overlaps[(np.arange(columns) - row) % columns, row].astype(np.float32)
+    table *= -2
+    table += left.sum(axis=0, dtype=narrow)[:, None]
+    table += right[:, :columns].sum(axis=0, dtype=narrow)
+    return table.transpose(2, 0, 1)
 
 
 @cache

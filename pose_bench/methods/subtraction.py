@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import numpy as np
 from annotated_types import Ge, Le
 
-from pose_bench.errors import ConfigError
+from pose_bench.errors import ConfigError, DimsError
 from pose_bench.features.self_similarity import Distance
 from pose_bench.methods.base import Dims, Inputs, Voting
 from pose_bench.methods.scatter import person_means, require_repeats
@@ -46,7 +46,7 @@ class Subtraction(Voting):
         same, different = within.T @ within[:, dims:], between.T @ between[:, dims:]
         cross, curvature = np.split(same - self.alpha * different, 2)
         if not _is_positive_definite(curvature):
-            raise ConfigError(_no_minimum(curvature, same[dims:], different[dims:], self.alpha))
+            raise _no_minimum(curvature, same[dims:], different[dims:], self.alpha)
         if self.solver == "closed-form":
             # Equation 17, with its factors in the order that equation 16 gives.
             self.transformation = np.linalg.solve(curvature, cross.T).T
@@ -97,7 +97,7 @@ def _is_positive_definite(matrix: np.ndarray) -> bool:
     return bool((pivots > 1e-9 * matrix.diagonal()).all())
 
 
-def _no_minimum(curvature: np.ndarray, same: np.ndarray, different: np.ndarray, alpha: float) -> str:
+def _no_minimum(curvature: np.ndarray, same: np.ndarray, different: np.ndarray, alpha: float) -> DimsError:
     dims = len(curvature)
     remedies = []
     if _is_positive_definite(same):
@@ -107,7 +107,9 @@ def _no_minimum(curvature: np.ndarray, same: np.ndarray, different: np.ndarray, 
     usable = bisect_left(range(1, dims + 1), True, key=lambda k: not _is_positive_definite(curvature[:k, :k]))
     if usable:
         remedies.append(f"dims up to {usable}")
-    return (
+    error = DimsError(
         f"equation 15 has no minimum at alpha {alpha:g} and dims {dims}, as VV' - alpha VhVh' is not "
         f"positive definite; use {', or '.join(remedies) or 'training images that differ'}"
     )
+    error.usable = usable
+    return error

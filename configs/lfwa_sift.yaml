@@ -1,0 +1,13 @@
+description: Duan & Tan, Tables 6 and 7, with SIFT
+protocol: lfwa_rounds
+# The paper leaves the box, the descriptor's size and tied votes open. These were calibrated on Table 6.
+align: {mode: centre, box: 120, size: 32}
+feature: {name: sift, block: 5, keypoint_size: 4}
+neighbours: 8
+ties: lowest-label
+dims: 100
+alpha: [1e-1, 1e-2, 1e-4]
+methods:
+  pca:
+  whitened-pca:
+  subtraction:

@@ -1,0 +1,9 @@
+description: Duan & Tan, Table 4, Table 5 and Fig. 6, with SIFT
+protocol: multipie_seven
+align: {mode: affine, size: 100}
+feature: {name: sift, block: 5, keypoint_size: 4}
+methods:
+  pca: {dims: [500, 1000]}
+  whitened-pca: {dims: [500, 1000]}
+  subtraction-500: {method: subtraction, dims: 500, alpha: 1e-4}
+  subtraction-1000: {method: subtraction, dims: 1000, alpha: 1e-5}

@@ -1,0 +1,21 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+data = click.option(
+    "--data",
+    type=click.Path(path_type=Path),
+    help="The database's folder, or a CSV manifest.  [default: $POSEBENCH_DATA/<database>, or data/<database>]",
+)
+overrides = click.option(
+    "--set",
+    "overrides",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Change a config value: dims=50, align.mode=none.",
+)
+jobs = click.option(
+    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Threads to use.  [default: all cores]"
+)

@@ -1,0 +1,157 @@
+"""Finding a config and its protocol, applying `--set`, and validating the whole."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from pose_bench import bundled
+from pose_bench.config.protocol import Protocol
+from pose_bench.config.setting import Setting
+from pose_bench.config.sweeps import expand, method_class, named
+from pose_bench.config.validation import Section, option_defaults, validate, validate_options
+from pose_bench.config.yaml_text import parse_yaml, read_yaml
+from pose_bench.datasets.registry import DATABASES
+from pose_bench.errors import ConfigError, suggest
+
+
+class Synthesis(Section):
+    """Faces to render when no data is given."""
+
+    people: Annotated[int, Field(ge=2, le=5000)] = 40
+    cropped: bool = True
+
+
+class _Head(Section):
+    description: str = ""
+    seed: Annotated[int, Field(ge=0)] = 0
+    pca: Literal["exact", "approximate"] = "exact"
+    synthesise: Synthesis | None = None
+    protocol: Protocol
+    methods: Annotated[dict[str, Any], Field(min_length=1)]
+
+
+@dataclass(frozen=True)
+class Config:
+    name: str
+    description: str
+    seed: int
+    synthesise: Synthesis | None
+    protocol: Protocol
+    settings: list[Setting]
+    overrides: tuple[str, ...]
+
+    def describe(self) -> dict[str, Any]:
+        protocol = self.protocol.model_dump()
+        return {
+            "description": self.description,
+            "seed": self.seed,
+            "protocol": protocol,
+            "set": self.overrides,
+        }
+
+
+def load_config(config: str | Path, overrides: Sequence[str] = ()) -> Config:
+    """A config from its path or bundled name, with overrides of the form `dotted.key=value`."""
+    path = _locate(str(config), Path(), bundled.CONFIGS, "config")
+    document = read_yaml(path)
+    try:
+        return _resolve(path.stem, document, overrides)
+    except ConfigError as error:
+        raise ConfigError(f"{config}{' with --set' if overrides else ''}: {error}") from error
+
+
+def _locate(name: str, folder: Path, bundle: Path, kind: str) -> Path:
+    if (folder / name).is_file():
+        return folder / name
+    # configs/feret_sift.yaml also means the bundled file where there is no checkout.
+    stem = name.replace("\\", "/").removeprefix(f"{bundle.name}/").removesuffix(".yaml")
+    if stem in bundled.names(bundle):
+        return bundle / f"{stem}.yaml"
+    raise ConfigError(f"'{name}' is no {kind} file or bundled name; {suggest(stem, bundled.names(bundle))}")
+
+
+def _resolve(name: str, document: dict[str, Any], overrides: Sequence[str]) -> Config:
+    forced: dict[str, Any] = {}
+    _normalise(document)
+    for override in overrides:
+        key, equals, text = override.partition("=")
+        keys = key.strip().split(".")
+        if not equals or not all(keys):
+            raise ConfigError(f"'{override}' should read KEY=VALUE, such as dims=50")
+        value = parse_yaml(text, f"the value of {key}", Path())
+        if keys == ["methods"] and isinstance(value, str | list):  # choose among the entries
+            entries = document.get("methods") or {}
+            value = {
+                label: entries.get(label) for label in map(str, value if isinstance(value, list) else [value])
+            }
+        elif keys[0] == "methods" and keys[2:] and keys[1] not in (document.get("methods") or {}):
+            method_class(keys[1], {"method": value} if keys[2] == "method" else None)
+        _assign(document if keys[0] in _Head.model_fields else forced, keys, value)
+        _normalise(document)
+
+    shared = {key: value for key, value in document.items() if key not in _Head.model_fields}
+    # Without these two, any other key is probably one of them misspelt, and the message should say so.
+    whole = "protocol" in document and "methods" in document
+    likely_typos = {key for key in shared if not whole and get_close_matches(key, ["protocol", "methods"])}
+    head = validate(
+        _Head, {key: document[key] for key in document if key in likely_typos or key not in shared}, ""
+    )
+    known = {"align", "feature"}.union(
+        *(option_defaults(method_class(*entry)) for entry in head.methods.items())
+    )
+    chose_methods = any(override.partition("=")[0].strip() == "methods" for override in overrides)
+    for key in forced if chose_methods else shared | forced:
+        if key not in known:
+            raise ConfigError(f"unknown key '{key}'; {suggest(key, known | set(_Head.model_fields))}")
+    settings = expand(head.methods, shared, forced, head.pca)
+    protocol = _with_database_terms(head.protocol, "protocol")
+    return Config(name, head.description, head.seed, head.synthesise, protocol, settings, tuple(overrides))
+
+
+def _normalise(document: dict[str, Any]) -> None:
+    """Put the protocol's file in place of its name, and a mapping in place of a list of method names."""
+    if isinstance(name := document.get("protocol"), str):
+        folder = getattr(name, "folder", Path())
+        document["protocol"] = read_yaml(_locate(name, folder, bundled.PROTOCOLS, "protocol"))
+    methods = document.get("methods")
+    if isinstance(methods, list) and all(isinstance(method, str) for method in methods):
+        document["methods"] = {str(method): {"method": method} for method in methods}
+    elif isinstance(methods, str):
+        document["methods"] = {str(methods): {"method": methods}}
+    elif methods is not None and not isinstance(methods, dict):
+        raise ConfigError("methods: expected a line 'name:' for each method, with its options indented below")
+
+
+def _assign(tree: dict[str, Any], keys: list[str], value: Any) -> None:
+    for key in keys[:-1]:
+        # A copy, since a YAML merge can share one mapping between entries.
+        tree[key] = tree = dict(named(tree.get(key), key))
+    tree[keys[-1]] = value
+
+
+def _with_database_terms(source: Any, where: str) -> Any:
+    """The protocol with its loader's options checked, and its poses under the database's own names."""
+    if source.database not in DATABASES:
+        raise ConfigError(
+            f"{where}.database: unknown '{source.database}'; {suggest(source.database, DATABASES)}"
+        )
+    database = DATABASES[source.database]
+    options = validate_options(database.load, source.options, f"{where}.options", given_by_runner=["poses"])
+    changes: dict[str, Any] = {"options": options}
+    for key in ("select", "train", "gallery", "probes"):
+        if (part := getattr(source, key, None)) and part.poses:
+            poses = tuple(dict.fromkeys(map(database.pose_name, part.poses)))
+            for pose in poses:
+                if database.yaw and pose not in database.yaw:
+                    raise ConfigError(
+                        f"{where}.{key}.poses: unknown pose '{pose}'; {suggest(pose, database.yaw)}"
+                    )
+            changes[key] = part.model_copy(update={"poses": poses})
+    if isinstance(source, Protocol) and source.split.train_on:
+        other = _with_database_terms(source.split.train_on, f"{where}.split.train_on")
+        changes["split"] = source.split.model_copy(update={"train_on": other})
+    return source.model_copy(update=changes)

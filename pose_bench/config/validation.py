@@ -1,0 +1,125 @@
+"""Turning config text into checked values, with one clear line for each mistake."""
+
+import inspect
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, get_args, get_type_hints
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter, ValidationError, model_validator
+
+from pose_bench.config.yaml_text import Text
+from pose_bench.errors import ConfigError, suggest
+
+_RULES = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True, arbitrary_types_allowed=True)
+
+
+def _as_path(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return getattr(value, "folder", Path.cwd()) / Path(value).expanduser()
+
+
+FilePath = Annotated[Path, BeforeValidator(_as_path)]
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda v: v if isinstance(v, list | tuple) else [v])]
+
+
+class Section(BaseModel):
+    """A part of a config or protocol."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True, **_RULES)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key '{key}'; {suggest(key, cls.model_fields)}")
+        return {} if given is None else given
+
+
+SectionType = TypeVar("SectionType", bound=Section)
+
+
+def validate(section: type[SectionType], given: Any, where: str) -> SectionType:
+    try:
+        return section.model_validate(given)
+    except ValidationError as error:
+        raise ConfigError(_one_line(error, where)) from error
+
+
+@cache
+def option_defaults(target: Callable[..., Any]) -> dict[str, Any]:
+    """A class's arguments, or those that follow a function's data, with their defaults."""
+    parameters = inspect.signature(target).parameters.values()
+    return {
+        parameter.name: parameter.default
+        for parameter in parameters
+        if parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
+        and (
+            inspect.isclass(target)
+            or parameter.kind is parameter.KEYWORD_ONLY
+            or parameter.default is not parameter.empty
+        )
+    }
+
+
+def validate_options(
+    target: Callable[..., Any], given: Mapping[str, Any], where: str, given_by_runner: Collection[str] = ()
+) -> dict[str, Any]:
+    """Every option of a feature, method or loader, converted as its annotation says."""
+    options = {name: value for name, value in option_defaults(target).items() if name not in given_by_runner}
+    for name, value in given.items():
+        if name not in options:
+            raise ConfigError(f"{where}: unknown key '{name}'; {suggest(name, options)}")
+        adapter, is_path = _adapter(target, name)
+        try:
+            if adapter:
+                options[name] = adapter.validate_python(_as_path(value) if is_path else value)
+            else:
+                options[name] = str(value) if isinstance(options[name], str) else _guess(value)
+        except ValidationError as error:
+            raise ConfigError(_one_line(error, f"{where}.{name}", with_location=False)) from error
+    for name, value in options.items():
+        if value is inspect.Parameter.empty:
+            raise ConfigError(f"{where}: the key '{name}' is required")
+    return options
+
+
+@cache
+def _adapter(target: Callable[..., Any], name: str) -> tuple[TypeAdapter[Any] | None, bool]:
+    """The option's validator, if it is annotated, and whether it names a file."""
+    hints = get_type_hints(target.__init__ if inspect.isclass(target) else target, include_extras=True)
+    if name not in hints:
+        return None, False
+    return TypeAdapter(hints[name], config=_RULES), Path in (hints[name], *get_args(hints[name]))
+
+
+def _guess(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_guess(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _guess(item) for key, item in value.items()}
+    if not isinstance(value, Text):
+        return value
+    for kind in () if value.quoted else (int, float, {"true": True, "false": False}.__getitem__):
+        with suppress(ValueError, KeyError):
+            return kind(value.lower())
+    return str(value)
+
+
+def _one_line(error: ValidationError, where: str, with_location: bool = True) -> str:
+    problem = error.errors()[0]
+    location = [str(part) for part in problem["loc"] if with_location and "[" not in str(part)]
+    key = ".".join(filter(None, [where, *location]))
+    if problem["type"] == "missing":
+        return f"the key '{key}' is required"
+    if problem["type"] == "value_error":
+        message = str(problem["ctx"]["error"])
+    elif problem["type"] in ("model_type", "dict_type"):
+        message = f"expected lines of 'key: value', not {problem['input']!r}"
+    else:
+        given = "nothing" if problem["input"] is None else repr(problem["input"])
+        message = f"{problem['msg'].replace('Input should', 'should')}, not {given}"
+    return f"{key}: {message}" if key else message

@@ -1,0 +1,122 @@
+"""Flat crops: from a few facial points, or from the middle of the image.
+
+Anchors are (4, 2): the image-left eye, the other eye, the nose tip and the mouth's centre, NaN if unknown.
+"""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+# The crop, in distances from the eyes' midpoint to the mouth. Unlike the distance between the eyes,
+# that one survives a turn to profile.
+CROP_SIDE = 2.2
+EYE_LEVEL = 0.3  # share of the crop above the eyes
+FRONTAL_EYE_SPAN = 0.92
+LEAST_EYE_SPAN = 0.7  # an affine crop stretches narrower eyes no further than this one
+BLANK = 128
+
+# Where ArcFace-style networks, SFace among them, expect the detector's five points in 112 x 112.
+_FIVE_POINTS = np.array([[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]])
+
+
+class _Frame(NamedTuple):
+    eyes: np.ndarray  # midpoint
+    across: np.ndarray  # from one eye to the other
+    down: np.ndarray  # from the midpoint to the mouth
+    right: np.ndarray  # `down`, turned to point to image right
+    span: float  # `across` along `right`: about 0.9 from the front, 0 in profile
+    turn: float  # the nose along `right`: 0 from the front, about 0.4 in profile
+
+
+def anchors_of_detection(detection: np.ndarray) -> np.ndarray:
+    points = detection[4:14].reshape(5, 2)
+    return np.vstack([points[:3], points[3:].mean(axis=0)])
+
+
+def complete_anchors(anchors: np.ndarray) -> np.ndarray | None:
+    """Fill in a hidden eye, or the rest of an eyes-only annotation. None if too little is known."""
+    left, right, nose, mouth = anchors
+    left, right = np.where(np.isnan(left), right, left), np.where(np.isnan(right), left, right)
+    eyes = (left + right) / 2
+    if np.isnan(mouth).any():
+        mouth = eyes + (right - left)[::-1] * (-1, 1) / FRONTAL_EYE_SPAN
+    if not np.hypot(*(mouth - eyes)) >= 1:
+        return None
+    return np.array([left, right, np.where(np.isnan(nose), (eyes + mouth) / 2, nose), mouth])
+
+
+def anchored_crop(image: np.ndarray, anchors: np.ndarray, size: int, affine: bool) -> np.ndarray:
+    """A similarity or affine crop that stays stable from frontal to profile.
+
+    A least-squares fit would collapse where the eyes coincide. Here the scale comes from the eye-to-mouth
+    line, the eye line counts only as far as the eyes are apart, and the crop moves back from a turned nose.
+    """
+    frame = _frame(anchors)
+    if affine:
+        down = frame.down
+        right = (frame.across + max(0, LEAST_EYE_SPAN - frame.span) * frame.right) / FRONTAL_EYE_SPAN
+    else:
+        right = frame.right + 2 * max(frame.span, 0) * frame.across
+        right *= np.hypot(*frame.down) / np.hypot(*right)
+        down = right[::-1] * (-1, 1)
+    middle = frame.eyes + frame.down / 2 - down / 2 - frame.turn * right
+    axes = np.column_stack([right, down]) * CROP_SIDE / size
+    return _sample(image, axes, middle - axes @ (np.array([0.5, EYE_LEVEL]) * size - 0.5), size)
+
+
+def five_point_crop(image: np.ndarray, detection: np.ndarray, size: int) -> np.ndarray:
+    """The least-squares similarity crop that deep face models are trained on."""
+    found, wanted = detection[4:14].reshape(5, 2) @ (1, 1j), _FIVE_POINTS @ (1, 1j) * size / 112
+    centred = found - found.mean()
+    factor = np.vdot(centred, centred) / np.vdot(centred, wanted - wanted.mean())
+    origin = found.mean() - factor * wanted.mean()
+    axes = np.array([[factor.real, -factor.imag], [factor.imag, factor.real]])
+    return _sample(image, axes, np.array([origin.real, origin.imag]), size)
+
+
+def centre_crop(image: np.ndarray, box: int | None, size: int) -> np.ndarray:
+    """The middle `box` x `box` pixels, or the largest square there is."""
+    side = min(*image.shape[:2], box or max(image.shape))
+    top, left = (image.shape[0] - side) // 2, (image.shape[1] - side) // 2
+    return resized(image[top : top + side, left : left + side], size)
+
+
+def resized(image: np.ndarray, size: int) -> np.ndarray:
+    shrinks = min(image.shape[:2]) >= size
+    return cv2.resize(image, (size, size), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
+
+
+def without_face(image: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+    """The image with a grey ellipse from hairline to chin and from cheek to cheek."""
+    frame = _frame(anchors)
+    angles = np.linspace(0, 2 * np.pi, 48)[:, None]
+    centre = frame.eyes + 0.35 * frame.down - 0.8 * frame.turn * frame.right
+    outline = centre + 1.15 * np.cos(angles) * frame.right + 1.45 * np.sin(angles) * frame.down
+    return cv2.fillConvexPoly(image.copy(), np.rint(outline).astype(np.int32), (BLANK,) * 3)
+
+
+def only_face(image: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+    """The image, grey outside the convex hull of the (points, 2) landmarks."""
+    hull = cv2.convexHull(np.rint(landmarks).astype(np.int32))
+    inside = cv2.fillConvexPoly(np.zeros_like(image), hull, (1,) * 3)
+    return np.where(inside, image, np.uint8(BLANK))
+
+
+def _frame(anchors: np.ndarray) -> _Frame:
+    left, right, nose, mouth = anchors.astype(float)
+    eyes = (left + right) / 2
+    down = mouth - eyes
+    sideways = down[::-1] * (1, -1)
+    span, turn = np.array([right - left, nose - eyes]) @ sideways / (down @ down)
+    across = (right - left) * np.sign(span)  # some annotations name the eyes from the subject's side
+    return _Frame(eyes, across, down, sideways, abs(span), float(np.clip(turn, -0.5, 0.5)))
+
+
+def _sample(image: np.ndarray, axes: np.ndarray, origin: np.ndarray, size: int) -> np.ndarray:
+    """The crop whose pixel p lies at `origin + axes @ p`. A large face is sampled finely, then averaged."""
+    fine = int(np.clip(np.ceil(np.linalg.norm(axes, axis=0).max() - 0.25), 1, 4096 // size))
+    matrix = np.column_stack([axes / fine, origin - axes.sum(axis=1) * (fine - 1) / (2 * fine)])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    crop = cv2.warpAffine(image, matrix, (size * fine,) * 2, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return resized(crop, size)

@@ -1,0 +1,28 @@
+"""Regularised linear discriminant analysis: the textbook control."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Gt, Le
+
+from pose_bench.methods.base import Dims, Voting
+from pose_bench.methods.scatter import person_means, within_whitener
+
+
+@dataclass(kw_only=True)
+class Lda(Voting):
+    """Fisher's discriminants of the principal components, with a shrunk within-person scatter."""
+
+    dims: Dims = 100
+    shrinkage: Annotated[float, Gt(0), Le(1)] = 0.1
+
+    def fit(self, vectors: np.ndarray, people: np.ndarray) -> None:
+        whitener = within_whitener(vectors, people, self.shrinkage)
+        means, _, counts = person_means(vectors @ whitener, people)
+        between = (means - np.average(means, axis=0, weights=counts)) * np.sqrt(counts[:, None])
+        directions = np.linalg.svd(between, full_matrices=False).Vh[: max(len(means) - 1, 1)]
+        self.projection = (whitener @ directions.T).astype(vectors.dtype)
+
+    def transform(self, vectors: np.ndarray) -> np.ndarray:
+        return vectors @ self.projection

@@ -1,0 +1,62 @@
+"""Which of a database's images a protocol uses, and whether they are all there."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from pose_bench.config.protocol import Expectation, Filter, Selection
+from pose_bench.datasets.samples import Sample
+from pose_bench.errors import ConfigError, abridge, suggest
+
+
+def matching(samples: Sequence[Sample], wanted: Filter) -> np.ndarray:
+    """For each sample, whether it has one of the filter's poses and attribute values."""
+    if wanted.where and samples:
+        known = {"subject"}.union(*(sample.attributes for sample in samples))
+        for name in wanted.where.keys() - known:
+            raise ConfigError(f"'where' names '{name}', which the data lacks; {suggest(name, known)}")
+    return np.array(
+        [
+            (wanted.poses is None or sample.pose in wanted.poses)
+            and all(
+                (sample.subject if name == "subject" else sample.attributes.get(name)) in values
+                for name, values in wanted.where.items()
+            )
+            for sample in samples
+        ],
+        bool,
+    )
+
+
+def select(samples: Sequence[Sample], selection: Selection) -> list[Sample]:
+    kept = [sample for sample, keep in zip(samples, matching(samples, selection), strict=True) if keep]
+    counts = Counter(sample.subject for sample in kept)
+    fewest, most = selection.min_images or 1, selection.max_images or len(kept)
+    return [sample for sample in kept if fewest <= counts[sample.subject] <= most]
+
+
+def shortfalls(samples: Sequence[Sample], expected: Expectation, poses: Sequence[str] | None) -> list[str]:
+    """What is missing or extra, in words. Empty if the data is what the protocol expects."""
+    people = list(dict.fromkeys(sample.subject for sample in samples))
+    present = list(dict.fromkeys(sample.pose for sample in samples))
+    problems = [
+        f"{found:,} {noun} where the protocol has {wanted:,}"
+        for noun, found, wanted in (
+            ("people", len(people), expected.people),
+            ("images", len(samples), expected.images),
+        )
+        if wanted not in (None, found)
+    ]
+    if len(samples) < (expected.least_images or 0):
+        problems.append(f"{len(samples):,} images where the protocol has at least {expected.least_images:,}")
+    if absent := [pose for pose in poses or () if pose not in present]:
+        problems.append(f"no images of pose {abridge(absent)}")
+    if wanted := expected.images_per_pose:
+        counts = Counter((sample.subject, sample.pose) for sample in samples)
+        cells = [(f"{person} {pose}", counts[person, pose]) for person in people for pose in present]
+        if missing := [name for name, count in cells if count < wanted]:
+            problems.append(f"missing (person and pose): {abridge(missing, 12)}")
+        if extra := [name for name, count in cells if count > wanted]:
+            problems.append(f"extra (person and pose): {abridge(extra, 12)}")
+    return problems

@@ -1,0 +1,53 @@
+"""Features and methods by name: built in, from an entry point, or from an import path."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Literal
+
+from pose_bench.errors import ConfigError, suggest
+
+Kind = Literal["feature", "method"]
+
+BUILT_IN: dict[Kind, dict[str, str]] = {
+    "feature": {
+        "sift": "pose_bench.features.sift:dense_sift",
+        "lpq": "pose_bench.features.lpq:lpq",
+        "gabor": "pose_bench.features.gabor:gabor",
+        "pixels": "pose_bench.features.pixels:pixels",
+    },
+    "method": {
+        "pca": "pose_bench.methods.baselines:Pca",
+        "whitened-pca": "pose_bench.methods.baselines:WhitenedPca",
+        "subtraction": "pose_bench.methods.subtraction:Subtraction",
+        "rim-ism": "pose_bench.methods.ism:RimIsm",
+        "nearest": "pose_bench.methods.baselines:Nearest",
+        "embedding": "pose_bench.methods.embedding:Embedding",
+        "lda": "pose_bench.methods.lda:Lda",
+        "within-whitening": "pose_bench.methods.within_whitening:WithinWhitening",
+    },
+}
+
+
+def available(kind: Kind) -> dict[str, str]:
+    """Names and import paths, with those of the entry point group `posebench.features` or `.methods`."""
+    from importlib.metadata import entry_points
+
+    return {point.name: point.value for point in entry_points(group=f"posebench.{kind}s")} | BUILT_IN[kind]
+
+
+def find(kind: Kind, name: str, folder: Path | None = None) -> Any:
+    """The function or class that `name` stands for. A `module:attribute` may also lie in `folder`."""
+    if name in BUILT_IN[kind]:
+        module, attribute = BUILT_IN[kind][name].split(":")
+        return getattr(import_module(module), attribute)
+    path = name if ":" in name else available(kind).get(name)
+    if path is None:
+        raise ConfigError(f"unknown {kind} '{name}'; {suggest(name, available(kind))}")
+    if folder and str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    module, _, attribute = path.partition(":")
+    try:
+        return getattr(import_module(module), attribute)
+    except Exception as error:  # the user's module can fail in any way
+        raise ConfigError(f"cannot import the {kind} '{path}': {type(error).__name__}: {error}") from error

@@ -1,0 +1,140 @@
+"""From image files to crops, for all the alignments of a run in one pass, cached by batch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from pose_bench.cache import Arrays, Cache, digest, file_digest, stage_key
+from pose_bench.config.setting import Align
+from pose_bench.datasets.annotations import find_anchors
+from pose_bench.errors import ConfigError, PoseBenchError
+from pose_bench.parallel import batches, parallel_map
+from pose_bench.runner.data import Collection
+from pose_bench.runner.photographs import Photographs
+
+_BATCH = 64
+_PIXELS_HELD = 16_000_000
+
+
+@dataclass(frozen=True)
+class Crops:
+    images: np.ndarray  # (samples, size, size[, 3]) uint8
+    usable: np.ndarray  # a face was found, and the crop is not flat
+    seconds: float  # on one core, for one image
+
+    def take(self, numbers: np.ndarray) -> "Crops":
+        return Crops(self.images[numbers], self.usable[numbers], self.seconds)
+
+
+@dataclass
+class Cropped:
+    crops: dict[Align, Crops] = field(default_factory=dict)
+    pictures: list[str] = field(default_factory=list)  # a digest of each image's pixels; empty if flat
+    unreadable: list[str] = field(default_factory=list)  # a message for each bad file
+
+    def require_readable(self) -> None:
+        if self.unreadable:
+            raise PoseBenchError(
+                "\n  ".join(["some images are unreadable; replace or remove them:", *self.unreadable])
+            )
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    align: Align
+    annotations: np.ndarray  # (samples, 4, 2)
+    prefer_annotations: bool
+    identity: str  # all that the crops depend on, apart from images and annotations
+
+
+def crop_all(collections: Sequence[Collection], aligns: Sequence[Align], cache: Cache) -> Cropped:
+    cropped, done = Cropped(), []
+    for collection in collections:
+        recipes = [_recipe(collection, align) for align in aligns]
+        work = partial(_crop_batch, collection, recipes, cache)
+        for entries, problems in parallel_map(work, batches(len(collection.samples), _BATCH), "Cropping"):
+            done.append(entries)
+            cropped.unreadable += problems
+            cropped.pictures += entries[0]["pictures"].tolist()
+    for align, entries in zip(aligns, zip(*done, strict=True), strict=True):
+        images, usable = (np.concatenate([entry[name] for entry in entries]) for name in ("images", "usable"))
+        cropped.crops[align] = Crops(
+            images, usable, sum(float(entry["seconds"]) for entry in entries) / len(images)
+        )
+    return cropped
+
+
+def annotations_for(collection: Collection, align: Align) -> np.ndarray:
+    uses_anchors = align.mode in ("similarity", "affine") or align.mask == "face"
+    if not uses_anchors or align.points not in ("auto", "annotations"):
+        return np.full((len(collection.samples), 4, 2), np.nan)
+    return find_anchors(collection.samples, collection.root, align.annotations)
+
+
+def _recipe(collection: Collection, align: Align) -> _Recipe:
+    for key, path in (("annotations", align.annotations), ("landmark_model", align.landmark_model)):
+        if path and not path.exists():
+            raise ConfigError(f"align.{key}: {path} does not exist")
+    annotations = annotations_for(collection, align)
+    # A few annotated images among detected ones would be framed differently from the rest.
+    annotated = np.isfinite(annotations).any(axis=(1, 2)).mean()
+    prefer = bool(align.points == "annotations" or align.annotations or annotated > 0.5)
+    model = align.landmark_model and file_digest(align.landmark_model)
+    options = align.model_dump(exclude={"annotations", "landmark_model"})
+    return _Recipe(align, annotations, prefer, digest(options, model, prefer, collection.source.database))
+
+
+def _crop_batch(
+    collection: Collection, recipes: Sequence[_Recipe], cache: Cache, batch: slice
+) -> tuple[list[Arrays], list[str]]:
+    keys = [stage_key("crops", r.identity, r.annotations[batch], collection.digests[batch]) for r in recipes]
+    entries = {key: entry for key in keys if (entry := cache.get(key))}
+    missing = {key: recipe for key, recipe in zip(keys, recipes, strict=True) if key not in entries}
+    problems: list[str] = []
+    if missing:
+        made, problems = _make(collection, list(missing.values()), batch)
+        for key, entry in zip(missing, made, strict=True):
+            entries[key] = entry
+            if not problems:
+                cache.put(key, entry)
+    return [entries[key] for key in keys], problems
+
+
+def _make(collection: Collection, recipes: Sequence[_Recipe], batch: slice) -> tuple[list[Arrays], list[str]]:
+    photographs = Photographs([sample.path for sample in collection.samples[batch]], collection.database)
+    count = len(photographs.paths)
+    pictures, problems = np.zeros(count, "U32"), []
+    entries = [
+        {
+            "images": np.zeros((count, align.size, align.size, *(3,) * align.colour), np.uint8),
+            "usable": np.zeros(count, bool),
+            "seconds": np.zeros(()),
+            "pictures": pictures,
+        }
+        for align in (recipe.align for recipe in recipes)
+    ]
+    held, pixels = [], 0
+    for number in range(count):
+        try:
+            image = photographs.image(number)
+        except PoseBenchError as error:
+            problems.append(str(error))
+        else:
+            pixels += image.size
+            if image.size and image.min() < image.max():
+                pictures[number] = digest(image)
+                held.append(number)
+        if pixels >= _PIXELS_HELD or number == count - 1:
+            for recipe, entry in zip(recipes, entries, strict=True):
+                crops, seconds = photographs.crops(
+                    held, recipe.align, recipe.annotations[batch], recipe.prefer_annotations
+                )
+                entry["seconds"] += seconds
+                for row, crop in zip(held, crops, strict=True):
+                    if crop is not None:
+                        entry["images"][row], entry["usable"][row] = crop, crop.min() < crop.max()
+            photographs.forget()
+            held, pixels = [], 0
+    return entries, problems

@@ -1,0 +1,128 @@
+"""A few photographs, decoded and searched for faces only as far as their crops need."""
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pose_bench.config.setting import Align
+from pose_bench.datasets.images import read_image
+from pose_bench.datasets.samples import Database
+from pose_bench.faces import align as flat
+from pose_bench.faces.detect import detect_face
+
+
+class Photographs:
+    """Each step runs once, however many crops use it, and is timed for the crops that do."""
+
+    def __init__(self, paths: Sequence[Path], database: Database) -> None:
+        self.paths, self.database = paths, database
+        self._steps: dict[tuple[Any, ...], tuple[Any, float]] = {}
+        self._used: set[tuple[Any, ...]] = set()
+
+    def image(self, number: int, colour: bool = False) -> np.ndarray:
+        image: np.ndarray = self._step(
+            ("image", number, colour),
+            lambda: read_image(self.paths[number], colour)[self.database.drop_top_rows :],
+        )
+        return image
+
+    def crops(
+        self, numbers: Sequence[int], align: Align, annotations: np.ndarray, prefer_annotations: bool
+    ) -> tuple[list[np.ndarray | None], float]:
+        """A crop of each, None where there is no face; and the seconds that this would take on its own."""
+        self._used.clear()
+        needs_landmarks = (
+            align.mode == "frontal" or align.points == "landmarks" or align.mask == "surroundings"
+        )
+        landmarks = self._landmarks(numbers, align.landmark_model) if needs_landmarks else {}
+        crops: list[np.ndarray | None] = []
+        for number in numbers:
+            image, anchors, detection = self.image(number, align.colour), None, None
+            if align.mode in ("similarity", "affine") or align.mask == "face":
+                annotated = flat.complete_anchors(annotations[number] - (0, self.database.drop_top_rows))
+                anchors = annotated if prefer_annotations else None
+                if anchors is None:
+                    anchors = self._found_anchors(number, align, landmarks)
+                if anchors is None and align.points == "auto":
+                    anchors = annotated
+                lacks_face = anchors is None
+            else:
+                lacks_face = False
+            if align.mode == "five-point":
+                lacks_face |= (detection := self._detection(number)) is None
+            if lacks_face or (needs_landmarks and number not in landmarks):
+                crops.append(None)
+            else:
+                face = (image, align, anchors, detection, landmarks.get(number))
+                crops.append(self._step(("crop", number, align), _crop, *face))
+        return crops, sum(self._steps[step][1] for step in self._used)
+
+    def forget(self) -> None:
+        self._steps.clear()
+
+    def _found_anchors(
+        self, number: int, align: Align, landmarks: dict[int, np.ndarray]
+    ) -> np.ndarray | None:
+        if align.points == "landmarks":
+            from pose_bench.faces.scheme import anchors_of_landmarks
+
+            return (
+                flat.complete_anchors(anchors_of_landmarks(landmarks[number]))
+                if number in landmarks
+                else None
+            )
+        detection = self._detection(number)
+        return None if detection is None else flat.complete_anchors(flat.anchors_of_detection(detection))
+
+    def _detection(self, number: int) -> np.ndarray | None:
+        found: np.ndarray | None = self._step(
+            ("face", number), detect_face, self.image(number), self.database.tight
+        )
+        return found
+
+    def _landmarks(self, numbers: Sequence[int], model: Path | None) -> dict[int, np.ndarray]:
+        from pose_bench.faces.cascade import locate
+        from pose_bench.faces.model import load_model
+
+        found = [number for number in numbers if self._detection(number) is not None]
+        if not found:
+            return {}
+        faces = [self.image(number) for number in found], [self._detection(number) for number in found]
+        return dict(
+            zip(found, self._step(("landmarks", model), locate, load_model(model), *faces), strict=True)
+        )
+
+    def _step(self, name: tuple[Any, ...], compute: Callable[..., Any], *arguments: Any) -> Any:
+        if name not in self._steps:
+            start = time.thread_time()
+            self._steps[name] = (compute(*arguments), time.thread_time() - start)
+        self._used.add(name)
+        return self._steps[name][0]
+
+
+def _crop(image: np.ndarray, align: Align, anchors: Any, detection: Any, landmarks: Any) -> np.ndarray:
+    if align.mask == "face":
+        image = flat.without_face(image, anchors)
+    elif align.mask == "surroundings" and align.mode != "frontal":
+        image = flat.only_face(image, landmarks[:, :2])
+    match align.mode:
+        case "none":
+            return flat.resized(image, align.size)
+        case "centre":
+            return flat.centre_crop(image, align.box, align.size)
+        case "five-point":
+            return flat.five_point_crop(image, detection, align.size)
+        case "frontal":
+            from pose_bench.faces.correction import face_mask, frontal_face
+
+            planes = np.moveaxis(np.atleast_3d(image), 2, 0)
+            crop = np.dstack(
+                [frontal_face(np.ascontiguousarray(p), landmarks, align.size, align.fill) for p in planes]
+            )
+            if align.mask == "surroundings":
+                crop[face_mask(align.size) == 0] = flat.BLANK
+            return crop if align.colour else crop[..., 0]
+    return flat.anchored_crop(image, anchors, align.size, affine=align.mode == "affine")
