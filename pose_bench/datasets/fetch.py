@@ -8,6 +8,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable
+from http.client import HTTPException
 from pathlib import Path, PurePosixPath
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
@@ -60,7 +61,7 @@ def _list_archives() -> list[tuple[str, str, str]]:
             for file in files
             if _ARCHIVE_NAME.fullmatch(file["name"])
         ]
-    except OSError as error:
+    except (OSError, HTTPException) as error:
         reason = f"HTTP status {error.code}" if isinstance(error, HTTPError) else "no connection"
         raise UnavailableError(f"cannot reach {url} ({reason}). {_BY_HAND}") from error
     except (ValueError, KeyError, TypeError) as error:

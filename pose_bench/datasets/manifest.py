@@ -1,12 +1,16 @@
 """A CSV file that lists images: `path,subject[,pose,...]`."""
 
 import os
+import re
+import unicodedata
 from pathlib import Path
 
 from pose_bench.datasets.samples import NO_POSE, Sample
 from pose_bench.datasets.text import composed, read_table
 from pose_bench.datasets.walk import image_stem
 from pose_bench.errors import PoseBenchError, abridge
+
+_BLANK = re.compile("[\x00-\x1f\u200b\ufeff]")
 
 
 def read_manifest(manifest: Path) -> list[Sample]:
@@ -53,6 +57,20 @@ def _sample(folder: Path, columns: list[str], cells: list[str], place: str) -> S
     for column in ("path", "subject", "pose"):
         if values.get(column) == "":
             raise PoseBenchError(f"{place}: the {column} is empty")
-    path = folder / os.path.expanduser(values.pop("path").replace("\\", "/"))  # noqa: PTH111 (`~x` may be a name)
-    labels = {column: composed(value) for column, value in values.items()}
+    path = _locate(folder, values.pop("path"))
+    labels = {column: _label(value) for column, value in values.items()}
     return Sample(path, image_stem(path.name), labels.pop("subject"), labels.pop("pose", NO_POSE), labels)
+
+
+def _locate(folder: Path, listed: str) -> Path:
+    """A list made on one system may spell accents, and separate folders, unlike this one."""
+    name = os.path.expanduser(listed.replace("\\", "/"))  # noqa: PTH111 (`~x` may be a file's name)
+    if not name.isascii():
+        spellings = (name, composed(name), unicodedata.normalize("NFD", name))
+        name = next((spelling for spelling in spellings if os.path.exists(folder / spelling)), name)  # noqa: PTH110
+    return folder / name
+
+
+def _label(value: str) -> str:
+    """Differences that nobody can see must not split one person into two."""
+    return " ".join(_BLANK.sub(" ", composed(value)).split())

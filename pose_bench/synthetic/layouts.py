@@ -36,8 +36,8 @@ def write_database(
 ) -> int:
     """Write a synthetic copy of `database` into `folder`, and return the number of images.
 
-    `images` is the number a person, for databases without poses. A picture depends only on the seed, the
-    database and its name, so a small copy is part of a large one.
+    `images` is the number a person, for databases without poses. A person's looks depend only on the seed,
+    the database and their place in it.
     """
     if database not in PLANS:
         raise ConfigError(f"there is no synthetic '{database}'; {suggest(database, PLANS)}")
@@ -80,13 +80,13 @@ def _plan_shots(
         if name not in real.yaw:
             raise ConfigError(f"{database} has no pose '{name}'; {suggest(name, real.yaw)}")
 
-    shots, total = [], 0
-    for number, count in enumerate([images] * people + list(plan.outsiders)):
-        person = Person(number, names or plan.poses, count, _random(seed, database, number, "shots"))
-        shots.append(list(plan.shots(person)))
-        if (total := total + len(shots[-1])) > MAX_IMAGES:
-            raise ConfigError(f"that is more than the limit of {MAX_IMAGES:,} images; lower --people")
-    return shots
+    def shots_of(number: int, count: int | None) -> list[Shot]:
+        rng = _random(seed, database, number, "shots")
+        return list(plan.shots(Person(number, names or plan.poses, count, rng)))
+
+    if people * len(shots_of(people - 1, images)) > MAX_IMAGES:
+        raise ConfigError(f"that is more than the limit of {MAX_IMAGES:,} images; lower --people")
+    return [shots_of(*person) for person in enumerate([images] * people + list(plan.outsiders))]
 
 
 def _as_crop(shot: Shot) -> Shot:

@@ -55,7 +55,7 @@ def _visible_texels(
 ) -> tuple[np.ndarray, np.ndarray]:
     a, b, c = points.take(head.triangles.T, axis=0)
     facing = head.triangles[(b - a)[:, 0] * (c - a)[:, 1] < (b - a)[:, 1] * (c - a)[:, 0]]
-    index, weights = rasterise(points, depth, facing, shape)
+    index, weights = rasterise(points, depth, np.asfortranarray(facing), shape)  # quicker by columns
     return interpolate(head.texels, facing, index, weights), index >= 0
 
 
