@@ -1,6 +1,8 @@
 """Finding the main face of an image with YuNet (Wu, Peng and Yu 2023)."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import cv2
@@ -20,6 +22,8 @@ _WHOLE, _PADDED = (128, 1.0), (128, 0.5)
 _LARGER = ((320, 1.0), (640, 1.0))
 
 _per_thread = threading.local()
+_log_level_lock = threading.Lock()
+_LOG_ERRORS = 2
 
 
 def detect_face(image: np.ndarray, tight: bool = False) -> np.ndarray | None:
@@ -81,7 +85,21 @@ def _detector(side: int) -> Any:
     if str(side) not in detectors:
         # OpenCV cannot open every path on Windows, so it is given the bytes.
         weights = np.fromfile(model_file(MODEL, REPOSITORY, SHA256), np.uint8)
-        detectors[str(side)] = cv2.FaceDetectorYN.create(
-            "onnx", weights, np.empty(0, np.uint8), (side, side), LEAST_SCORE
-        )
+        with _without_warnings():
+            detectors[str(side)] = cv2.FaceDetectorYN.create(
+                "onnx", weights, np.empty(0, np.uint8), (side, side), LEAST_SCORE
+            )
     return detectors[str(side)]
+
+
+@contextmanager
+def _without_warnings() -> Iterator[None]:
+    """OpenCV 5 warns about a setting that its own detector makes. The log level is one for all threads."""
+    log: Any = getattr(cv2.utils, "logging", cv2)  # OpenCV 4.10 has these at the top
+    with _log_level_lock:
+        level = log.getLogLevel()
+        log.setLogLevel(min(level, _LOG_ERRORS))
+        try:
+            yield
+        finally:
+            log.setLogLevel(level)

@@ -13,7 +13,7 @@ def rasterise(
     Both sides of a triangle are drawn.
     """
     height, width = shape
-    corners = triangles.T
+    corners = np.ascontiguousarray(triangles.T, np.intp)
     x, y, z = (np.asarray(values, np.float32)[corners] for values in (points[:, 0], points[:, 1], depth))
     left, columns = _span(x, width)
     top, rows = _span(y, height)
