@@ -1,3 +1,42 @@
-"""Cross-pose face recognition benchmarks."""
+"""Cross-pose face recognition benchmarks. docs/extending.md describes these names.
+
+Each is imported when first used, so that the command line starts at once.
+"""
+
+from importlib import import_module
+from typing import Any
 
 __version__ = "0.1.0"
+
+_MODULES = {
+    "run": "api",
+    "load": "api",
+    "read_image": "datasets.images",
+    "PoseBenchError": "errors",
+    "dense_sift": "features.sift",
+    "lpq": "features.lpq",
+    "gabor": "features.gabor",
+    "pixels": "features.pixels",
+    "self_similarity": "features.self_similarity",
+    "pca": "features.pca",
+    "Method": "methods.base",
+    "Inputs": "methods.base",
+    "Nearest": "methods.baselines",
+    "Pca": "methods.baselines",
+    "WhitenedPca": "methods.baselines",
+    "Subtraction": "methods.subtraction",
+    "Lda": "methods.lda",
+    "RimIsm": "methods.ism",
+    "WithinWhitening": "methods.within_whitening",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

@@ -57,9 +57,13 @@ class Cache:
                 found.append((path, path.stat()))
         return sorted(found, key=lambda entry: -entry[1].st_mtime)
 
-    def trim(self, most_bytes: float | None = None) -> None:
+    def clear(self) -> None:
+        for path, _ in self.entries():
+            path.unlink(missing_ok=True)
+
+    def trim(self) -> None:
         """Drop the least recently used files beyond the bound, and what killed runs left unfinished."""
-        room = self.most_bytes if most_bytes is None else most_bytes
+        room = self.most_bytes
         for path, status in self.entries():
             room -= status.st_size
             if room < 0 or (path.name.startswith(".") and time.time() - status.st_mtime > _ABANDONED_SECONDS):
@@ -89,7 +93,7 @@ def digest(*parts: Any) -> str:
     for part in parts:
         if isinstance(part, np.ndarray):
             hasher.update(f"{part.dtype}{part.shape}".encode())
-            hasher.update(np.ascontiguousarray(part))
+            hasher.update(np.ascontiguousarray(part).reshape(-1).view(np.uint8).data)
         else:
             hasher.update(part if isinstance(part, bytes) else repr(part).encode())
         hasher.update(b"\0")

@@ -5,7 +5,6 @@ import io
 import os
 import re
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,7 +32,13 @@ def atomic_path(path: Path) -> Iterator[Path]:
 
 def write_text(path: Path, text: str) -> None:
     with atomic_path(path) as unfinished:
-        unfinished.write_text(text, encoding="utf-8", newline="")
+        # A file's name need not be valid Unicode.
+        unfinished.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+
+
+def portable_path(path: Path) -> str:
+    """For results, which people share: from the working folder, so without the user's home."""
+    return Path(os.path.relpath(path) if path.drive == Path.cwd().drive else path).as_posix()
 
 
 def _looks_like_formula(cell: object) -> bool:
@@ -62,7 +67,17 @@ def write_arrays(path: Path, arrays: Mapping[str, Any], compress: bool = False) 
 def read_arrays(path: Path, names: Iterable[str] | None = None) -> dict[str, np.ndarray]:
     """The named arrays of an .npz file, or all of them. Pickles and failed checksums are refused."""
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            return {name: archive[name] for name in (archive.files if names is None else names)}
-    except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        with zipfile.ZipFile(path) as archive:
+            stored = [name.removesuffix(".npy") for name in archive.namelist()]
+            return {name: _read_array(archive, name) for name in (stored if names is None else names)}
+    except Exception as error:  # zipfile and numpy meet damage with many kinds of exception
         raise PoseBenchError(f"cannot read {path} as a file of plain arrays: {error}") from error
+
+
+def _read_array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
+    with archive.open(f"{name}.npy") as member:
+        array = np.lib.format.read_array(member, allow_pickle=False)
+        # The checksum is tested only at the end, which a damaged header may stop short of.
+        if member.read(1):
+            raise ValueError(f"{name} is longer than its header says")
+    return array

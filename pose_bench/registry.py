@@ -3,6 +3,7 @@
 import sys
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Literal
 
 from pose_bench.errors import ConfigError, suggest
@@ -48,6 +49,19 @@ def find(kind: Kind, name: str, folder: Path | None = None) -> Any:
         sys.path.append(str(folder))
     module, _, attribute = path.partition(":")
     try:
-        return getattr(import_module(module), attribute)
+        imported = import_module(module)
+        _require_no_namesake(imported, folder)
+        target = getattr(imported, attribute)
     except Exception as error:  # the user's module can fail in any way
         raise ConfigError(f"cannot import the {kind} '{path}': {type(error).__name__}: {error}") from error
+    if not callable(target):
+        raise ConfigError(f"the {kind} '{path}' is not a function or a class")
+    return target
+
+
+def _require_no_namesake(module: ModuleType, folder: Path | None) -> None:
+    """Python knows one module of each name, which may not be the file beside the config."""
+    if folder and (meant := folder / f"{module.__name__}.py").is_file():
+        found = getattr(module, "__file__", None)
+        if not (found and Path(found).resolve() == meant.resolve()):
+            raise ImportError(f"{meant} has the name of another module ({found or 'built in'}); rename it")

@@ -7,7 +7,8 @@ import click
 data = click.option(
     "--data",
     type=click.Path(path_type=Path),
-    help="The database's folder, or a CSV manifest.  [default: $POSEBENCH_DATA/<database>, or data/<database>]",
+    help="The database's folder, or a CSV manifest.  "
+    "[default: $POSEBENCH_DATA/<database>, or data/<database>]",
 )
 overrides = click.option(
     "--set",
@@ -18,4 +19,8 @@ overrides = click.option(
 )
 jobs = click.option(
     "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Threads to use.  [default: all cores]"
+)
+no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+allow_partial = click.option(
+    "--allow-partial", is_flag=True, help="Accept incomplete data. A result is then marked as partial."
 )

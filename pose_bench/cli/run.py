@@ -1,3 +1,5 @@
+"""`posebench run`"""
+
 from pathlib import Path
 
 import click
@@ -16,8 +18,8 @@ from pose_bench.errors import ConfigError
 )
 @options.overrides
 @options.jobs
-@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
-@click.option("--allow-partial", is_flag=True, help="Run on incomplete data, and mark the result so.")
+@options.no_cache
+@options.allow_partial
 @click.option("--scheduler", metavar="ADDRESS", help="Run features, sweeps and folds on this Dask cluster.")
 def command(
     configs: tuple[str, ...],

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from pose_bench.config.setting import Setting
+from pose_bench.files import portable_path
 from pose_bench.methods.embedding import Embedding
 
 _ALWAYS = ("method", "feature", "alpha", "dims", "label")
@@ -43,8 +44,9 @@ def _cells(setting: Setting) -> dict[str, Any]:
         for channel in channels
     ]
     if method.name == "embedding":
-        cells = {key: value for key, value in cells.items() if key in (*_ALWAYS, "neighbours", "ties")}
         source = {"feature": Embedding(**method.options).source_name}
+        for key in [key for key in cells if key not in (*_ALWAYS, "neighbours", "ties")]:
+            source[f"feature.{key}"] = cells.pop(key)
         parts = [source | {key: value for key, value in parts[0].items() if key.startswith("align.")}]
     for key in dict.fromkeys(key for part in parts for key in part):
         values = list({str(part[key]): part[key] for part in parts if key in part}.values())
@@ -54,7 +56,7 @@ def _cells(setting: Setting) -> dict[str, Any]:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Path):
-        return value.name
+        return portable_path(value)
     return value if isinstance(value, str | int | float | None) else str(value)
 
 

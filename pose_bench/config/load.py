@@ -11,7 +11,7 @@ from pydantic import Field
 from pose_bench import bundled
 from pose_bench.config.protocol import Protocol
 from pose_bench.config.setting import Setting
-from pose_bench.config.sweeps import expand, method_class, named
+from pose_bench.config.sweeps import expand, mapping, method_class, named
 from pose_bench.config.validation import Section, option_defaults, validate, validate_options
 from pose_bench.config.yaml_text import parse_yaml, read_yaml
 from pose_bench.datasets.registry import DATABASES
@@ -85,11 +85,7 @@ def _resolve(name: str, document: dict[str, Any], overrides: Sequence[str]) -> C
         value = parse_yaml(text, f"the value of {key}", Path())
         if keys == ["methods"] and isinstance(value, str | list):  # choose among the entries
             entries = document.get("methods") or {}
-            value = {
-                label: entries.get(label) for label in map(str, value if isinstance(value, list) else [value])
-            }
-        elif keys[0] == "methods" and keys[2:] and keys[1] not in (document.get("methods") or {}):
-            method_class(keys[1], {"method": value} if keys[2] == "method" else None)
+            value = {label: entries.get(label) for label in _method_names(value)}
         _assign(document if keys[0] in _Head.model_fields else forced, keys, value)
         _normalise(document)
 
@@ -113,23 +109,32 @@ def _resolve(name: str, document: dict[str, Any], overrides: Sequence[str]) -> C
 
 
 def _normalise(document: dict[str, Any]) -> None:
-    """Put the protocol's file in place of its name, and a mapping in place of a list of method names."""
+    """Put the protocol's file in place of its name, and a full entry in place of a method's name."""
     if isinstance(name := document.get("protocol"), str):
         folder = getattr(name, "folder", Path())
         document["protocol"] = read_yaml(_locate(name, folder, bundled.PROTOCOLS, "protocol"))
     methods = document.get("methods")
-    if isinstance(methods, list) and all(isinstance(method, str) for method in methods):
-        document["methods"] = {str(method): {"method": method} for method in methods}
-    elif isinstance(methods, str):
-        document["methods"] = {str(methods): {"method": methods}}
-    elif methods is not None and not isinstance(methods, dict):
+    if methods is not None:
+        entries = methods if isinstance(methods, dict) else dict.fromkeys(_method_names(methods))
+        # As a value, a name keeps the folder in which a user's module is looked for.
+        document["methods"] = {
+            str(label): {"method": label} | mapping(entry, f"methods.{label}")
+            for label, entry in entries.items()
+        }
+
+
+def _method_names(given: Any) -> list[str]:
+    names = given if isinstance(given, list) else [given]
+    if not all(isinstance(name, str) for name in names):
         raise ConfigError("methods: expected a line 'name:' for each method, with its options indented below")
+    return names
 
 
 def _assign(tree: dict[str, Any], keys: list[str], value: Any) -> None:
     for key in keys[:-1]:
         # A copy, since a YAML merge can share one mapping between entries.
-        tree[key] = tree = dict(named(tree.get(key), key))
+        tree[key] = dict(named(tree.get(key), key))
+        tree = tree[key]
     tree[keys[-1]] = value
 
 
@@ -139,11 +144,15 @@ def _with_database_terms(source: Any, where: str) -> Any:
         raise ConfigError(
             f"{where}.database: unknown '{source.database}'; {suggest(source.database, DATABASES)}"
         )
-    database = DATABASES[source.database]
-    options = validate_options(database.load, source.options, f"{where}.options", given_by_runner=["poses"])
-    changes: dict[str, Any] = {"options": options}
+    changes: dict[str, Any] = {}
+    if other := isinstance(source, Protocol) and source.split.train_on:
+        other = _with_database_terms(other, f"{where}.split.train_on")
+        changes["split"] = source.split.model_copy(update={"train_on": other})
+    load = DATABASES[source.database].load
+    changes["options"] = validate_options(load, source.options, f"{where}.options", given_by_runner=["poses"])
     for key in ("select", "train", "gallery", "probes"):
         if (part := getattr(source, key, None)) and part.poses:
+            database = DATABASES[(other if other and key == "train" else source).database]
             poses = tuple(dict.fromkeys(map(database.pose_name, part.poses)))
             for pose in poses:
                 if database.yaw and pose not in database.yaw:
@@ -151,7 +160,4 @@ def _with_database_terms(source: Any, where: str) -> Any:
                         f"{where}.{key}.poses: unknown pose '{pose}'; {suggest(pose, database.yaw)}"
                     )
             changes[key] = part.model_copy(update={"poses": poses})
-    if isinstance(source, Protocol) and source.split.train_on:
-        other = _with_database_terms(source.split.train_on, f"{where}.split.train_on")
-        changes["split"] = source.split.model_copy(update={"train_on": other})
     return source.model_copy(update=changes)

@@ -14,6 +14,7 @@ from pose_bench.methods.base import Method
 MOST_SETTINGS = 1000
 _CHANNEL_KEYS = ("align", "feature")
 _ENTRY_KEYS = ("method", "fuse", *_CHANNEL_KEYS)
+_RESULT_COLUMNS = ("label", "data", "fold", "gallery", "probe", "correct", "total", "accuracy")
 
 
 def expand(
@@ -29,20 +30,22 @@ def expand(
     """
     settings: list[Setting] = []
     for label, entry in methods.items():
-        made = _entry_settings(label, _mapping(entry, f"methods.{label}"), shared, forced, pca)
+        made = _entry_settings(label, entry, shared, forced, pca)
         settings += islice(made, MOST_SETTINGS + 1)
         if len(settings) > MOST_SETTINGS:
             raise ConfigError(f"the sweep has more than the limit of {MOST_SETTINGS:,} settings")
     return list({repr(setting): setting for setting in settings}.values())
 
 
-def method_class(label: str, entry: Any) -> type[Method]:
-    name = _mapping(entry, f"methods.{label}").get("method") or label
+def method_class(label: str, entry: Mapping[str, Any]) -> type[Method]:
+    name = entry["method"]
     if not isinstance(name, str):
         raise ConfigError(f"methods.{label}.method: give one name; each method has its own entry")
     target = registry.find("method", name, getattr(name, "folder", None))
     if not (inspect.isclass(target) and issubclass(target, Method)):
         raise ConfigError(f"methods.{label}: '{name}' must be a subclass of pose_bench.Method")
+    for option in option_defaults(target).keys() & {*_ENTRY_KEYS, *_RESULT_COLUMNS}:
+        raise ConfigError(f"methods.{label}: posebench uses the name '{option}', so rename that option")
     return target
 
 
@@ -61,7 +64,7 @@ def _entry_settings(
     given = {key: value for key, value in {**shared, **entry, **forced}.items() if key in known}
     defaults = {**shared, **target.config_defaults}
     if "align" in shared and "align" in target.config_defaults:
-        defaults["align"] = _mapping(shared["align"], "align") | defaults["align"]
+        defaults["align"] = mapping(shared["align"], "align") | defaults["align"]
     parts = entry.get("fuse") or ([{}] if "feature" in entry else defaults.get("fuse", [{}]))
     if not isinstance(parts, list):
         raise ConfigError(f"{where}.fuse: expected a list, each item with an align or a feature")
@@ -69,13 +72,11 @@ def _entry_settings(
     for channels in product(*choices):
         distinct = tuple({repr(channel): channel for channel in channels}.values())
         for options in _sweep(given, where):
-            yield Setting(
-                label, _component("method", entry.get("method") or label, options, where), distinct, pca
-            )
+            yield Setting(label, _component("method", entry["method"], options, where), distinct, pca)
 
 
 def _part(part: Any, where: str) -> dict[str, Any]:
-    for key in _mapping(part, f"{where}.fuse"):
+    for key in mapping(part, f"{where}.fuse"):
         if key not in _CHANNEL_KEYS:
             raise ConfigError(f"{where}.fuse: unknown key '{key}'; {suggest(key, _CHANNEL_KEYS)}")
     return dict(part or {})
@@ -86,11 +87,11 @@ def _channels(layers: list[Mapping[str, Any]]) -> list[Channel]:
     align: dict[str, Any] = {}
     features: list[dict[str, Any]] = [{"name": "sift"}]
     for layer in layers:
-        align |= _mapping(layer.get("align"), "align")
+        align |= mapping(layer.get("align"), "align")
         changes = [named(item, "feature") for item in _values(layer.get("feature"), "feature")]
         features = [
             old | new if new.get("name", old["name"]) == old["name"] else new
-            for old, new in product(features, changes)
+            for old, new in islice(product(features, changes), MOST_SETTINGS + 1)
         ]
     channels = (
         Channel(
@@ -122,10 +123,10 @@ def _values(value: Any, where: str) -> list[Any]:
 
 def named(value: Any, where: str) -> dict[str, Any]:
     """`sift` is short for `{name: sift}`."""
-    return {"name": value} if isinstance(value, str) else _mapping(value, where)
+    return {"name": value} if isinstance(value, str) else mapping(value, where)
 
 
-def _mapping(value: Any, where: str) -> dict[str, Any]:
+def mapping(value: Any, where: str) -> dict[str, Any]:
     if value is not None and not isinstance(value, dict):
         raise ConfigError(f"{where}: expected lines of 'key: value', not {value!r}")
     return value or {}

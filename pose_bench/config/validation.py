@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args, get_type_hints
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter, ValidationError, model_validator
 
@@ -49,7 +49,6 @@ def validate(section: type[SectionType], given: Any, where: str) -> SectionType:
         raise ConfigError(_one_line(error, where)) from error
 
 
-@cache
 def option_defaults(target: Callable[..., Any]) -> dict[str, Any]:
     """A class's arguments, or those that follow a function's data, with their defaults."""
     parameters = inspect.signature(target).parameters.values()
@@ -90,10 +89,17 @@ def validate_options(
 @cache
 def _adapter(target: Callable[..., Any], name: str) -> tuple[TypeAdapter[Any] | None, bool]:
     """The option's validator, if it is annotated, and whether it names a file."""
-    hints = get_type_hints(target.__init__ if inspect.isclass(target) else target, include_extras=True)
-    if name not in hints:
+    try:
+        hints = get_type_hints(target.__init__ if inspect.isclass(target) else target, include_extras=True)
+    except (NameError, TypeError) as error:
+        raise ConfigError(f"cannot read the annotations of the option '{name}': {error}") from error
+    hint = hints.get(name, Any)
+    if hint is Any:
         return None, False
-    return TypeAdapter(hints[name], config=_RULES), Path in (hints[name], *get_args(hints[name]))
+    if get_origin(hint) is Literal:  # its choices may be numbers, and a config holds text
+        choices = {str(choice): choice for choice in get_args(hint)}
+        hint = Annotated[hint, BeforeValidator(lambda value: choices.get(str(value), value))]
+    return TypeAdapter(hint, config=_RULES), Path in (hint, *get_args(hint))
 
 
 def _guess(value: Any) -> Any:
@@ -122,4 +128,6 @@ def _one_line(error: ValidationError, where: str, with_location: bool = True) ->
     else:
         given = "nothing" if problem["input"] is None else repr(problem["input"])
         message = f"{problem['msg'].replace('Input should', 'should')}, not {given}"
+        if isinstance(problem["input"], str) and "," in problem["input"]:
+            message += "; a list goes in brackets, as in [1, 2], and a fraction takes a point"
     return f"{key}: {message}" if key else message

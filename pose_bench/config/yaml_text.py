@@ -50,8 +50,7 @@ def _build(node: yaml.Node, folder: Path, counter: Iterator[int], depth: int) ->
     if next(counter) > MOST_VALUES:
         raise _problem(node, f"aliases and all, it holds more than the limit of {MOST_VALUES:,} values")
     if isinstance(node, yaml.ScalarNode):
-        text = Text(node.value)
-        text.folder, text.quoted = folder, node.style is not None
+        text = _text(node, folder)
         return None if text in _NULLS and not text.quoted else text
     if isinstance(node, yaml.SequenceNode):
         return [_build(item, folder, counter, depth + 1) for item in node.value]
@@ -61,8 +60,14 @@ def _build(node: yaml.Node, folder: Path, counter: Iterator[int], depth: int) ->
             raise _problem(key, "a key must be plain text; put quotes round a value that starts with { or [")
         if key.value in mapping:
             raise _problem(key, f"the key '{key.value}' is repeated")
-        mapping[key.value] = _build(value, folder, counter, depth + 1)
+        mapping[_text(key, folder)] = _build(value, folder, counter, depth + 1)
     return mapping.pop("<<") | mapping if isinstance(mapping.get("<<"), dict) else mapping
+
+
+def _text(node: yaml.ScalarNode, folder: Path) -> Text:
+    text = Text(node.value)
+    text.folder, text.quoted = folder, node.style is not None
+    return text
 
 
 def _problem(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:

@@ -1,12 +1,14 @@
 """Which of a database's images a protocol uses, and whether they are all there."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from pose_bench.config.protocol import Expectation, Filter, Selection
 from pose_bench.datasets.samples import Sample
+from pose_bench.datasets.walk import natural_order
 from pose_bench.errors import ConfigError, abridge, suggest
 
 
@@ -34,6 +36,16 @@ def select(samples: Sequence[Sample], selection: Selection) -> list[Sample]:
     counts = Counter(sample.subject for sample in kept)
     fewest, most = selection.min_images or 1, selection.max_images or len(kept)
     return [sample for sample in kept if fewest <= counts[sample.subject] <= most]
+
+
+def pose_order(
+    samples: Sequence[Sample], listed: Sequence[str] | None, yaw: Mapping[str, float]
+) -> list[str]:
+    """The poses that a protocol lists, or else those present, by yaw and then by number or name."""
+    present = {sample.pose for sample in samples}
+    numbers = {pose: float(pose) for pose in present if re.fullmatch(r"[+-]?[0-9]+(\.[0-9]+)?", pose)}
+    by_angle = sorted(present, key=lambda pose: (yaw.get(pose, numbers.get(pose, 0)), natural_order(pose)))
+    return list(dict.fromkeys([*(listed or ()), *by_angle]))
 
 
 def shortfalls(samples: Sequence[Sample], expected: Expectation, poses: Sequence[str] | None) -> list[str]:

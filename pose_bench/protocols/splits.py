@@ -7,9 +7,10 @@ import numpy as np
 
 from pose_bench.config.protocol import Protocol, Split
 from pose_bench.datasets.names import read_list
+from pose_bench.datasets.registry import DATABASES
 from pose_bench.datasets.samples import NO_POSE, Sample
 from pose_bench.errors import ConfigError, PoseBenchError, abridge
-from pose_bench.protocols.selection import matching
+from pose_bench.protocols.selection import matching, pose_order
 
 MOST_REFITS = 2000
 
@@ -28,6 +29,10 @@ class Fold:
     number: int
     train: np.ndarray
     trials: tuple[Trial, ...]
+
+    @property
+    def probes(self) -> np.ndarray:
+        return np.unique(np.concatenate([trial.probes for trial in self.trials]))
 
 
 # Candidates for training, gallery and probes, before the protocol's filters.
@@ -57,12 +62,14 @@ def make_folds(samples: Sequence[Sample], protocol: Protocol, seed: int, outside
     elif split.kind in _DIVISIONS:
         roles = list(_DIVISIONS[split.kind](people, split, rng))
     else:
-        roles = [(others if outside else tested, tested, tested)]
+        roles = [(others if split.train_on else tested, tested, tested)]
 
-    folds = []
+    folds, order = [], pose_order(samples, protocol.select.poses, DATABASES[protocol.database].yaw)
     for number, (train, gallery, probes) in enumerate(roles, 1):
         train = train[may_train[train]]
-        trials = _trials(gallery[may_enrol[gallery]], probes[may_probe[probes]], people, poses, protocol)
+        trials = _trials(
+            gallery[may_enrol[gallery]], probes[may_probe[probes]], people, poses, order, protocol
+        )
         if split.kind == "enrolment":
             train = np.setdiff1d(train, np.concatenate([trial.probes for trial in trials]))
         if protocol.train.most and len(train) > protocol.train.most:
@@ -79,7 +86,7 @@ def without_probes_in_training(folds: Sequence[Fold], refits: int | None, seed: 
     """
     result = []
     for fold in folds:
-        probes = np.unique(np.concatenate([trial.probes for trial in fold.trials]))
+        probes = fold.probes
         seen = np.random.default_rng(seed).permutation(np.intersect1d(probes, fold.train))
         count = min(refits or len(seen), len(seen))
         if count > MOST_REFITS:
@@ -96,7 +103,12 @@ def without_probes_in_training(folds: Sequence[Fold], refits: int | None, seed: 
 
 
 def _trials(
-    gallery: np.ndarray, probes: np.ndarray, people: np.ndarray, poses: np.ndarray, protocol: Protocol
+    gallery: np.ndarray,
+    probes: np.ndarray,
+    people: np.ndarray,
+    poses: np.ndarray,
+    order: list[str],
+    protocol: Protocol,
 ) -> tuple[Trial, ...]:
     kind, wanted = protocol.split.kind, protocol.gallery
     shares_images = kind in ("disjoint-people", "cross-database", "enrolment")
@@ -107,8 +119,8 @@ def _trials(
     first_few = wanted.images
     if shares_images and not (each_pose or first_few) and np.isin(probes, gallery).all():
         first_few = 1
-    present = dict.fromkeys(poses[gallery])
-    order = [pose for pose in wanted.poses or protocol.select.poses or present if pose in present]
+    present = set(poses[gallery])
+    order = [pose for pose in wanted.poses or order if pose in present]
     trials = []
     for pose in order if each_pose else [None]:
         enrolled = gallery[poses[gallery] == pose] if pose else gallery

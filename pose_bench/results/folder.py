@@ -4,6 +4,7 @@ A folder is whole if it has run.json, which arrives last and leaves first.
 """
 
 import json
+import os
 import shutil
 from collections.abc import Callable
 from itertools import count
@@ -13,6 +14,7 @@ from typing import Any
 from pose_bench import bundled
 from pose_bench.cache import file_digest
 from pose_bench.errors import ConfigError, PoseBenchError, abridge
+from pose_bench.files import write_text
 from pose_bench.results.model import FORMAT_VERSION
 
 RECORD = "run.json"
@@ -40,8 +42,11 @@ def read_record(folder: Path) -> dict[str, Any]:
 def require_writable(folder: Path, name: str) -> None:
     """Refuse a folder that holds anything but a run of this name."""
     advice = "choose another folder with --out"
-    if folder.exists() and not folder.is_dir():
-        raise ConfigError(f"{folder} is a file; {advice}")
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        raise ConfigError(f"{nearest} is a file; {advice}")
+    if not os.access(nearest, os.W_OK):
+        raise ConfigError(f"{nearest} is read-only; {advice}")
     if folder.resolve().is_relative_to(bundled.REFERENCE_RESULTS.resolve()):
         raise ConfigError(f"{folder} is where the reference results lie; {advice}")
     if (folder / RECORD).exists():
@@ -88,11 +93,12 @@ def _move_in(folder: Path, incoming: Path) -> Path | None:
         if unchanged and (old.get("identity"), old["files"]) == (new["identity"], new["files"]):
             for name in (*new["files"], RECORD):  # the same results: the folder is whole throughout
                 (incoming / name).replace(folder / name)
+            marker.unlink(missing_ok=True)
             return None
         earlier = _archive(folder, [*present, folder / RECORD])
     elif marker.exists():
         ours |= set(marker.read_text(encoding="utf-8").splitlines())
-    marker.write_text("\n".join(ours), encoding="utf-8")
+    write_text(marker, "\n".join(ours))
     (folder / RECORD).unlink(missing_ok=True)
     for path in folder.iterdir():
         if path.name in ours:

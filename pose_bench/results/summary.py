@@ -15,9 +15,11 @@ def summarise(result: Result) -> str:
     data, fold = record["data"], record["folds"][0]
     folds = len(record["folds"])
     lines = [
-        f"{record['name']}: {data['people']:,} people, {data['images']:,} images, {folds} fold{'s' * (folds > 1)}",
-        f"{'Fold 1: ' * (folds > 1)}{fold['train_images']:,} images for training and {fold['test_images']:,} for "
-        f"testing; {fold['same_person_pairs']:,} pairs in S and {fold['different_person_pairs']:,} in D",
+        f"{record['name']}: {data['people']:,} people, {data['images']:,} images, "
+        f"{folds} fold{'s' * (folds > 1)}",
+        f"{'Fold 1: ' * (folds > 1)}{fold['train_images']:,} images for training and "
+        f"{fold['test_images']:,} for testing; "
+        f"{fold['same_person_pairs']:,} pairs in S and {fold['different_person_pairs']:,} in D",
     ]
     if result.caveat:
         lines.append(f"{result.caveat.upper()}: these figures are not comparable with a paper's.")

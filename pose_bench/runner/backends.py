@@ -1,5 +1,6 @@
 """Where groups are prepared and their folds evaluated: on this computer, or on a Dask cluster."""
 
+import logging
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
@@ -66,6 +67,8 @@ def _on_cluster(jobs: Sequence[Job], address: str) -> None:
     with client, warnings.catch_warnings():
         # Crops travel inside the task, so that the scheduler can redo the work of a worker that dies.
         warnings.filterwarnings("ignore", "Sending large graph")
+        if jobs and not client.nthreads():
+            logging.getLogger("posebench").warning("Waiting for workers to join %s", address)
         keepers = {}
         for group, numbers, keep in jobs:
             prepared = client.submit(
@@ -83,9 +86,14 @@ def _on_cluster(jobs: Sequence[Job], address: str) -> None:
 
 
 def _on_worker(version: str, function: Callable[..., Any], *arguments: Any) -> Any:
+    import cv2
     from distributed import get_worker
+    from threadpoolctl import threadpool_limits
 
     if version != __version__:
         raise PoseBenchError(f"a worker has posebench {__version__}, but this computer has {version}")
+    # For good, since a task that ends would otherwise lift the limit for those still running.
+    threadpool_limits(1)
+    cv2.setNumThreads(1)
     with use_jobs(get_worker().state.nthreads):
         return function(*arguments)

@@ -15,8 +15,6 @@ from pose_bench.datasets.samples import Database, Sample
 from pose_bench.errors import ConfigError, PoseBenchError, UnavailableError
 from pose_bench.protocols.selection import select, shortfalls
 
-SYNTHETIC_DATABASES = ("feret", "multipie", "lfwa", "cbcl", "london")
-
 
 @dataclass(frozen=True)
 class Collection:
@@ -63,13 +61,17 @@ def collect(config: Config, data: Path | None) -> list[Collection]:
     tested = _collection(config.protocol, data or default_root(config.protocol), config.name)
     if (other := config.protocol.split.train_on) is None:
         return [tested]
-    training = _collection(other, default_root(other), config.name)
-    # Both may have a person 001.
-    renamed = [
+    return [tested, _collection(other, default_root(other), config.name)]
+
+
+def all_samples(collections: Sequence[Collection]) -> list[Sample]:
+    """The tested samples, then a training database's under other names, since both may have a person 001."""
+    tested, *others = collections
+    return tested.samples + [
         replace(sample, key=f"training/{sample.key}", subject=f"training/{sample.subject}")
-        for sample in training.samples
+        for other in others
+        for sample in other.samples
     ]
-    return [tested, replace(training, samples=renamed)]
 
 
 def default_root(source: Source) -> Path:
@@ -79,11 +81,10 @@ def default_root(source: Source) -> Path:
 def require_complete(collections: Sequence[Collection], causes: Sequence[str] = ()) -> None:
     for collection in collections:
         if problems := collection.shortfalls():
+            lines = [f"the data in {collection.root} does not match the protocol:", *problems, *causes]
             raise PoseBenchError(
-                "\n  ".join(
-                    [f"the data in {collection.root} does not match the protocol:", *problems, *causes]
-                )
-                + "\nAdd --allow-partial to run on what is there; the result is then marked as not comparable."
+                "\n  ".join(lines) + "\nAdd --allow-partial to run on what is there; "
+                "the result is then marked as not comparable."
             )
 
 
@@ -117,6 +118,8 @@ def _content_digest(path: Path) -> str:
 
 
 def _absent(source: Source, root: Path, config_name: str) -> str:
+    from pose_bench.synthetic.plans import PLANS
+
     database = DATABASES[source.database]
     state = "holds none that the protocol uses" if root.exists() else "does not exist"
     lines = [
@@ -124,7 +127,7 @@ def _absent(source: Source, root: Path, config_name: str) -> str:
         f"Name its folder with --data, or put it at $POSEBENCH_DATA/{source.database}.",
         database.obtain,
     ]
-    if source.database in SYNTHETIC_DATABASES:
+    if source.database in PLANS:
         folder = f"data/synthetic-{source.database}"
         lines += [
             "To try this config on synthetic faces:",

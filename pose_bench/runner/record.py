@@ -1,7 +1,6 @@
 """run.json: all that is needed to trust a result, or to repeat it."""
 
 import json
-import os
 import platform
 import sys
 from collections.abc import Mapping, Sequence
@@ -16,9 +15,10 @@ from pose_bench.cache import digest
 from pose_bench.config.columns import setting_columns, setting_names
 from pose_bench.config.load import Config
 from pose_bench.datasets.registry import DATABASES
-from pose_bench.datasets.walk import natural_order
+from pose_bench.files import portable_path
 from pose_bench.methods.subtraction import pair_counts
 from pose_bench.parallel import job_count
+from pose_bench.protocols.selection import pose_order
 from pose_bench.protocols.splits import Fold
 from pose_bench.results.model import FORMAT_VERSION
 from pose_bench.runner.assembly import Measured
@@ -34,7 +34,7 @@ def make_record(
     seconds: Mapping[str, float],
 ) -> dict[str, Any]:
     columns = setting_columns(config.settings)
-    settings = [
+    settings: list[dict[str, Any]] = [
         {
             "id": number,
             "name": name,
@@ -93,20 +93,15 @@ def cpu_name() -> str:
 
 
 def _plain(value: object) -> str:
-    if isinstance(value, Path) and value.drive == Path.cwd().drive:
-        return Path(os.path.relpath(value)).as_posix()
-    return str(value)
+    return portable_path(value) if isinstance(value, Path) else str(value)
 
 
 def _poses(config: Config, study: Study) -> dict[str, float | None]:
-    """The nominal yaw of each pose, in the protocol's order, or else by yaw."""
+    """The nominal yaw of each pose."""
     yaw = DATABASES[config.protocol.database].yaw
-    present = sorted(
-        {sample.pose for sample in study.samples}, key=lambda pose: (yaw.get(pose, 0), natural_order(pose))
-    )
-    return {
-        pose: yaw.get(pose) for pose in (*(config.protocol.select.poses or ()), *present) if pose in present
-    }
+    present = {sample.pose for sample in study.samples}
+    order = pose_order(study.samples, config.protocol.select.poses, yaw)
+    return {pose: yaw.get(pose) for pose in order if pose in present}
 
 
 def _fold_counts(fold: Fold, people: np.ndarray) -> dict[str, int]:
@@ -115,7 +110,7 @@ def _fold_counts(fold: Fold, people: np.ndarray) -> dict[str, int]:
         "fold": fold.number,
         "train_images": len(fold.train),
         "train_people": len(np.unique(people[fold.train])),
-        "test_images": len(np.unique(np.concatenate([trial.probes for trial in fold.trials]))),
+        "test_images": len(fold.probes),
         "same_person_pairs": same,
         "different_person_pairs": different,
     }

@@ -11,7 +11,7 @@ import numpy as np
 
 from pose_bench.cache import Cache, user_cache
 from pose_bench.config.load import Config
-from pose_bench.config.setting import Setting
+from pose_bench.config.setting import Align, Setting
 from pose_bench.errors import UnavailableError, abridge
 from pose_bench.evaluation.decisions import NO_ANSWER
 from pose_bench.parallel import use_jobs
@@ -41,15 +41,22 @@ def run_experiment(
     """Run the config and, if `out` is given, write its folder."""
     if out:
         require_writable(out, config.name)
-    cache = user_cache() if use_cache else Cache(None)
-    try:
-        with use_jobs(jobs), data_root(config, data) as root:
-            result, scores = _measure(config, root, cache, allow_partial, scheduler)
-    finally:
-        cache.trim()
+    with working(jobs, use_cache) as cache, data_root(config, data) as root:
+        result, scores = _measure(config, root, cache, allow_partial, scheduler)
     if out and (earlier := install(out, config.name, partial(write_result, result, scores))):
         log.warning("The different run that was in this folder is now in %s", earlier)
     return result
+
+
+@contextmanager
+def working(jobs: int | None, use_cache: bool) -> Iterator[Cache]:
+    """Set the threads and yield the cache, which is brought back within its bound afterwards."""
+    cache = user_cache() if use_cache else Cache(None)
+    try:
+        with use_jobs(jobs):
+            yield cache
+    finally:
+        cache.trim()
 
 
 def _measure(
@@ -58,13 +65,12 @@ def _measure(
     seconds: dict[str, float] = {}
     with _timed(seconds, "find"):
         collections = collect(config, root)
-        settings, not_run = _runnable(config)
+        settings, not_run = runnable_settings(config)
     with _timed(seconds, "crop"):
-        aligns = dict.fromkeys(channel.align for setting in settings.values() for channel in setting.channels)
-        study = make_study(config, collections, list(aligns), cache, allow_partial)
+        study = make_study(config, collections, aligns_of(settings), cache, allow_partial)
     with _timed(seconds, "evaluate"):
         groups = make_groups(config, settings, study)
-        blocks, measured = blocks_of(study), {}
+        blocks, measured = blocks_of(study), dict[int, Measured]()
         for group, outcomes in zip(groups, evaluate_groups(groups, cache, scheduler), strict=True):
             measured |= measurements(group, outcomes, blocks)
 
@@ -88,7 +94,7 @@ def _measure(
     return result, {number: measured[number].scores for number in sorted(measured)}
 
 
-def _runnable(config: Config) -> tuple[dict[int, Setting], dict[int, str]]:
+def runnable_settings(config: Config) -> tuple[dict[int, Setting], dict[int, str]]:
     """Settings by number, and why the others cannot run: a model that cannot be had stops only its own."""
     settings, not_run, reasons = {}, {}, dict[str, str]()
     for number, setting in enumerate(config.settings):
@@ -106,13 +112,18 @@ def _runnable(config: Config) -> tuple[dict[int, Setting], dict[int, str]]:
     return settings, not_run
 
 
+def aligns_of(settings: Mapping[int, Setting]) -> list[Align]:
+    return list(dict.fromkeys(channel.align for setting in settings.values() for channel in setting.channels))
+
+
 def _faceless(config: Config, study: Study, measured: Mapping[int, Measured]) -> list[str]:
     labels: dict[tuple[int, ...], dict[str, None]] = {}
     for number, outcome in measured.items():
         labels.setdefault(tuple(np.flatnonzero(~outcome.usable)), {})[config.settings[number].label] = None
     return [
         f"no face found, or a flat image or empty feature, in {len(samples):,} of the images "
-        f"({', '.join(methods)}); as probes they count as wrong: {abridge([study.samples[n].key for n in samples])}"
+        f"({', '.join(methods)}); as probes they count as wrong: "
+        + abridge([study.samples[number].key for number in samples])
         for samples, methods in labels.items()
         if samples
     ]

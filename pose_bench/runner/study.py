@@ -1,6 +1,6 @@
 """A run's data, ready for methods: samples, crops and folds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,10 +11,10 @@ from pose_bench.config.setting import Align, Channel
 from pose_bench.datasets.embeddings import read_embeddings
 from pose_bench.datasets.provenance import is_synthetic
 from pose_bench.datasets.samples import Sample
-from pose_bench.errors import abridge
+from pose_bench.errors import PoseBenchError, abridge
 from pose_bench.protocols.splits import Fold, make_folds, number_people
 from pose_bench.runner.crops import Cropped, Crops, crop_all
-from pose_bench.runner.data import Collection, require_complete
+from pose_bench.runner.data import Collection, all_samples, require_complete
 from pose_bench.runner.embeddings import IMPORTED
 
 
@@ -52,34 +52,45 @@ def make_study(
         require_complete(collections)
     cropped = crop_all(collections, aligns, cache)
     cropped.require_readable()
+    return study_of(config, collections, cropped, allow_partial)
 
-    found = [sample for collection in collections for sample in collection.samples]
-    copies, warnings = find_copies(collections, cropped)
-    dropped = {found[number].key for number in copies}
-    collections = [_without(collection, dropped) for collection in collections]
+
+def study_of(
+    config: Config, collections: Sequence[Collection], cropped: Cropped, allow_partial: bool
+) -> Study:
+    """Leave out duplicates, and split what remains."""
+    copies, warnings = _find_copies(collections, cropped)
+    crops, kept = cropped.crops, np.setdiff1d(np.arange(len(cropped.pictures)), copies)
+    if copies:
+        collections = list(_keeping(collections, kept))
+        crops = {align: whole.take(kept) for align, whole in crops.items()}
     if not allow_partial:
         require_complete(collections, warnings)
-    if copies:
-        kept = np.setdiff1d(np.arange(len(found)), copies)
-        cropped.crops = {align: crops.take(kept) for align, crops in cropped.crops.items()}
+    if not collections[-1].samples:
+        raise PoseBenchError("every image of the training database is also in the tested one")
 
-    samples = [sample for collection in collections for sample in collection.samples]
+    samples = all_samples(collections)
     digests = [name for collection in collections for name in collection.digests]
     people = number_people(samples)
-    folds = make_folds(samples, config.protocol, config.seed, len(samples) - len(collections[0].samples))
+    try:
+        folds = make_folds(samples, config.protocol, config.seed, len(samples) - len(collections[0].samples))
+    except PoseBenchError as error:  # the duplicates may be the cause
+        raise type(error)("; ".join([str(error), *warnings])) from error
     if strangers := _people_without_gallery(folds, people):
         names = list(dict.fromkeys(samples[number].subject for number in strangers))
         warnings.append(
             f"these people have probes but no gallery image, which count as wrong: {abridge(names)}"
         )
+    if any(np.ptp(people[trial.gallery]) == 0 for fold in folds for trial in fold.trials):
+        warnings.append("a gallery holds only one person, so its accuracy says nothing; add more people")
     synthetic = any(is_synthetic(collection.samples) for collection in collections)
     shortfalls = [problem for collection in collections for problem in collection.shortfalls()]
-    return Study(samples, digests, people, cropped.crops, folds, synthetic, shortfalls, warnings)
+    return Study(samples, digests, people, crops, folds, synthetic, shortfalls, warnings)
 
 
-def find_copies(collections: Sequence[Collection], cropped: Cropped) -> tuple[list[int], list[str]]:
+def _find_copies(collections: Sequence[Collection], cropped: Cropped) -> tuple[list[int], list[str]]:
     """Samples that repeat an earlier picture of their person, or a tested one in another database."""
-    samples = [sample for collection in collections for sample in collection.samples]
+    samples = all_samples(collections)
     tested = len(collections[0].samples)
     firsts: dict[str, int] = {}
     own_firsts: dict[tuple[str, str], int] = {}
@@ -102,13 +113,15 @@ def find_copies(collections: Sequence[Collection], cropped: Cropped) -> tuple[li
     return copies, warnings
 
 
-def _without(collection: Collection, keys: set[str]) -> Collection:
-    kept = [number for number, sample in enumerate(collection.samples) if sample.key not in keys]
-    return replace(
-        collection,
-        samples=[collection.samples[number] for number in kept],
-        digests=[collection.digests[number] for number in kept],
-    )
+def _keeping(collections: Sequence[Collection], kept: np.ndarray) -> Iterator[Collection]:
+    for collection in collections:
+        own = kept[(kept >= 0) & (kept < len(collection.samples))]
+        yield replace(
+            collection,
+            samples=[collection.samples[number] for number in own],
+            digests=[collection.digests[number] for number in own],
+        )
+        kept = kept - len(collection.samples)
 
 
 def _people_without_gallery(folds: Sequence[Fold], people: np.ndarray) -> list[int]:
