@@ -1,6 +1,6 @@
 """Pose correction: the face as the reference face would show it from the front."""
 
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -10,23 +10,26 @@ from pose_bench.faces import scheme
 from pose_bench.faces.camera import Pose
 from pose_bench.faces.pose import estimate_pose
 from pose_bench.faces.pyramid import Pyramid
-from pose_bench.faces.reference import FRAME_TOP, FRAME_WIDTH, frame_pixels, reference_face
+from pose_bench.faces.reference import Square, reference_face
 
-_GRID = 64  # the warp is worked out at this size, and enlarged
-_STEP = FRAME_WIDTH / _GRID
+# From the forehead to just below the lips. The jaw line and the ears change too much with the view.
+FRAME = Square(top=7.9, width=13.0)
+# Centimetres from the middle of the face to its edge, by height: inside the jaw line and the sideburns.
+_EDGE_HEIGHTS, _EDGE_WIDTHS = (-5.1, -3.8, -1, 2, 5.2, 7.9), (4.4, 5.3, 6.1, 6.3, 6.0, 5.0)
+
+_GRID = 52  # the warp is worked out at this size, and enlarged
 _WARPED = ~np.isin(scheme.PARTS, ("ear", "ear_lobe", "jaw_angle"))  # the landmarks that lie on the face
 _WARP_REACH = 2.5  # centimetres
-_NUGGET = 1e-3
-_FADE = 10.0, 35.0  # degrees above the horizon between which a spot goes from hidden to well seen
-_INSET = 0.2
-_TOTAL = 200
+_WARP_SLACK = 1e-3
+# How far inside a turned face's outline to stay: at the height of a landmark, and 1.5 cm or more from any.
+_MARGINS = 0.2, 0.95
 
 
 class _Surface(NamedTuple):
-    points: np.ndarray  # (grid x grid, 3)
+    points: np.ndarray  # (grid, grid, 3)
     anchors: np.ndarray  # (landmarks, 3): the surface at each landmark that steers the warp
-    spread: np.ndarray  # (grid x grid, landmarks): each landmark's share in each point's residual shift
-    horizon: np.ndarray  # (grid, grid): the yaw to image right at which a point goes out of sight
+    spread: np.ndarray  # (grid, grid, landmarks): each landmark's share in each point's residual shift
+    margins: np.ndarray  # (grid, 1)
 
 
 def frontal_face(
@@ -40,40 +43,47 @@ def frontal_face(
     """
     pose = pose or estimate_pose(landmarks)
     surface, yaw = _surface(), pose.angles[0]
-    residuals = (landmarks[_WARPED, :2] - pose.project(surface.anchors)).astype(np.float32)
-    sources = (pose.project(surface.points) + surface.spread @ residuals).reshape(_GRID, _GRID, 2)
+    projected = pose.project(surface.points)
+    residuals = landmarks[_WARPED, :2] - pose.project(surface.anchors)
+    sources = projected + surface.spread @ residuals.astype(np.float32) + _inward(projected, pose, yaw)
 
-    # Degrees by which the camera clears each point's horizon.
-    clearance = np.minimum(surface.horizon - yaw, surface.horizon[:, ::-1] + yaw)
-    # Near the outline, a small error would sample the background. So look a little further in.
-    inward = pose.rotation[:2, 2] * (-1, 1) * (_INSET * pose.scale)
-    sources += np.clip(1 - clearance / _FADE[1], 0, 1)[..., None] * inward
-
-    step = pose.scale * FRAME_WIDTH / size
+    step = pose.scale * FRAME.width / size
     middle = complex(*landmarks[:, :2].mean(axis=0))
-    pixels, scale, shift = Pyramid(image, middle, FRAME_WIDTH * pose.scale, step).level(step)
-    sources = _enlarged(sources * scale + (shift.real, shift.imag), size)
-    face = cv2.remap(pixels, sources, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    pixels, scale, shift = Pyramid(image, middle, FRAME.width * pose.scale, step).level(step)
+    x, y = cv2.split(_enlarged(sources * scale + (shift.real, shift.imag), size))
+    face = cv2.remap(pixels, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     if not fill:
         return face
-    seen = np.clip((clearance - _FADE[0]) / (_FADE[1] - _FADE[0]), 0, 1)
-    borrowed = _enlarged(np.maximum(seen[:, ::-1] - seen, 0) / np.maximum(seen[:, ::-1], 1e-3), size)
-    return cv2.blendLinear(face, cv2.flip(face, 1), 1 - borrowed, borrowed)
+    borrowed = _borrowed(yaw, size)
+    return np.rint(face + borrowed * (face[:, ::-1] - face.astype(np.float32))).astype(np.uint8)
 
 
-@lru_cache(maxsize=8)
 def face_mask(size: int) -> np.ndarray:
-    """True on the face proper in a frontal rendering: no hair, ears, clothes or background. Read-only."""
-    mask = (
-        cv2.resize(reference_face().mask.astype(np.float32), (size, size), interpolation=cv2.INTER_AREA) > 0.5
-    )
-    mask.flags.writeable = False
-    return mask
+    """True on the face in a frontal rendering. The corners outside it only repeat the face's edge."""
+    x, y = FRAME.grid(size)
+    return np.abs(x) <= np.interp(y, _EDGE_HEIGHTS, _EDGE_WIDTHS)
 
 
 def frontal_landmarks(size: int) -> np.ndarray:
-    """Where the 45 landmarks lie in every frontal rendering: (45, 2)."""
-    return frame_pixels(reference_face().landmarks, size)
+    """Where the 45 landmarks lie in every frontal rendering: (45, 2). Those of jaw and ears are outside."""
+    return FRAME.pixels(reference_face().landmarks, size)
+
+
+def _inward(projected: np.ndarray, pose: Pose, yaw: float) -> np.ndarray:
+    """Shifts away from a turned face's leading outline, where a small error would sample the background."""
+    up_x, up_y = pose.rotation[:2, 1]
+    forward = np.array([up_y, up_x]) * np.sign(yaw) / max(np.hypot(up_x, up_y), 1e-6)
+    advance = projected @ forward
+    inside = advance.max(axis=1, keepdims=True) - advance
+    margins = _surface().margins * (pose.scale * min(1, abs(yaw) / 45))
+    return (inside - np.hypot(inside, margins))[..., None] * forward
+
+
+def _borrowed(yaw: float, size: int) -> np.ndarray:
+    """Each column's share of its mirror image: the far half gives way from its edge in, wholly by 35 degrees."""
+    x = FRAME.grid(size)[0] * np.sign(yaw)
+    far = np.clip(0.5 + x / 3, 0, 1)
+    return (far * np.clip((abs(yaw) + 3 * x.clip(0) - 20) / 15, 0, 1)).astype(np.float32)
 
 
 def _enlarged(grid: np.ndarray, size: int) -> np.ndarray:
@@ -83,25 +93,21 @@ def _enlarged(grid: np.ndarray, size: int) -> np.ndarray:
 @cache
 def _surface() -> _Surface:
     reference = reference_face()
-    depth = cv2.resize(reference.depth, (_GRID, _GRID), interpolation=cv2.INTER_AREA)
-    centres = (np.arange(_GRID) + 0.5) * _STEP
-    points = np.stack([*np.meshgrid(centres - FRAME_WIDTH / 2, FRAME_TOP - centres), depth], axis=2).reshape(
-        -1, 3
-    )
-    anchors = reference.landmarks[_WARPED].copy()
-    spots = frame_pixels(anchors, _GRID).astype(np.float32)[None]
-    anchors[:, 2] = cv2.remap(depth, spots, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[0]
+    x, y = FRAME.grid(_GRID)
+    edge = np.interp(y, _EDGE_HEIGHTS, _EDGE_WIDTHS)
+    points = reference.surface(np.stack(np.broadcast_arrays(x.clip(-edge, edge), y), axis=2).reshape(-1, 2))
+    anchors = reference.surface(reference.landmarks[_WARPED, :2])
 
     def likeness(others: np.ndarray) -> np.ndarray:
         distances = np.linalg.norm(others[:, None] - anchors, axis=2) / _WARP_REACH
         return (1 + distances) * np.exp(-distances)
 
-    spread = likeness(points) @ np.linalg.inv(likeness(anchors) + _NUGGET * np.eye(len(anchors)))
-
-    # As the nose turns right, the camera moves to the left. A point is hidden by the steepest rise there.
-    steepest = np.full_like(depth, -np.inf)
-    for columns in range(1, _GRID):
-        rise = (depth[:, :-columns] - depth[:, columns:]) / (columns * _STEP)
-        steepest[:, columns:] = np.maximum(steepest[:, columns:], rise)
-    horizon = cv2.GaussianBlur(90 - np.degrees(np.arctan(steepest)), (0, 0), 1)
-    return _Surface(points, anchors, spread.astype(np.float32), horizon)
+    spread = likeness(points) @ np.linalg.inv(likeness(anchors) + _WARP_SLACK * np.eye(len(anchors)))
+    on_outline = (scheme.HALF == 0) | np.isin(scheme.PARTS, "brow_inner")
+    gaps = np.abs(y - reference.landmarks[on_outline, 1]).min(axis=1, keepdims=True)
+    return _Surface(
+        points.reshape(_GRID, _GRID, 3),
+        anchors,
+        spread.astype(np.float32).reshape(_GRID, _GRID, -1),
+        np.interp(gaps, (0, 1.5), _MARGINS),
+    )
