@@ -51,9 +51,13 @@ def prepare(head: Head, fit: Fit) -> Source:
     bare = np.zeros_like(core)
     cv2.fillConvexPoly(bare, cv2.convexHull(pixels[(z > 4) & (y < 7)].astype(np.int32)), 1)
     bare = cv2.dilate(bare, np.ones((11, 11)))
-    opacities = (cv2.GaussianBlur(mask.astype(np.float32), (0, 0), 0.8) for mask in (core, core > bare))
+    sitter, loose_hair = (
+        cv2.GaussianBlur(mask.astype(np.float32), (0, 0), 0.8) for mask in (core, core > bare)
+    )
     texture = cv2.GaussianBlur(texture, (0, 0), 0.6)
-    return Source(fit, texture, *opacities, pixels, normals, unseen, 0.8 * skin + scalp * (hair - 0.8 * skin))
+    return Source(
+        fit, texture, sitter, loose_hair, pixels, normals, unseen, 0.8 * skin + scalp * (hair - 0.8 * skin)
+    )
 
 
 def turned_view(
@@ -63,7 +67,7 @@ def turned_view(
 
     `invent` is for a head fitted to one neutral front view: its depth and a smile are made up.
     """
-    modes = random.normal(size=head.identities.shape[2])
+    modes = random.normal(size=(int(head.identities.shape[2]),))
     vertices = source.fit.vertices + combine(head.identities, modes) * ((0.4, 0.4, 1.0) if invent else 0.45)
     paint, unseen = source.paint, source.unseen
     if random.random() < (0.5 if invent else 0.2):
@@ -139,8 +143,8 @@ def _background(random: np.random.Generator) -> np.ndarray:
     image = random.uniform(20, 245) + random.uniform(0, 20) * _noise(3, random)
     if random.random() < 0.5:
         for _ in range(random.integers(1, 12)):
-            ends = random.integers(-40, SIDE + 40, (2, 2)).tolist()
-            cv2.line(image, *ends, random.uniform(0, 255), int(random.integers(1, 40)))
+            start, end = random.integers(-40, SIDE + 40, (2, 2)).tolist()
+            cv2.line(image, start, end, random.uniform(0, 255), int(random.integers(1, 40)))
         image += random.uniform(0, 25) * _noise(int(random.integers(6, 50)), random)
     return cv2.GaussianBlur(image, (0, 0), random.uniform(0.5, 2))
 
@@ -162,7 +166,7 @@ def _draw_glasses(
         pixels = np.rint(pose.project(points)).astype(int).clip(0, SIDE - 1)
         seen = points @ pose.rotation[2] > nearness[pixels[:, 1], pixels[:, 0]] - 0.8
         for start in np.flatnonzero(seen[:-1] & seen[1:]):
-            cv2.line(drawn, *pixels[start : start + 2].tolist(), grey, width, cv2.LINE_AA)
+            cv2.line(drawn, pixels[start].tolist(), pixels[start + 1].tolist(), grey, width, cv2.LINE_AA)
     image += random.uniform(0.4, 1) * (drawn - image)
 
 

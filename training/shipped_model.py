@@ -15,10 +15,10 @@ import numpy as np
 
 from pose_bench.errors import PoseBenchError
 from pose_bench.faces import scheme
-from pose_bench.faces.cascade import Cascade, box_frame, face_pyramid, first_shape
-from pose_bench.faces.cascade_training import Example, coarse_to_fine, train
+from pose_bench.faces.cascade import Cascade, face_pyramid, first_shape
+from pose_bench.faces.cascade_training import Example, coarse_to_fine, make_example, mirrored, train
 from pose_bench.faces.detect import detect_face
-from pose_bench.faces.model import save_model
+from pose_bench.faces.model import check_replaceable, save_model
 from pose_bench.faces.shapes import reflected, to_complex, to_points
 from pose_bench.files import write_arrays
 from pose_bench.parallel import parallel_map, use_jobs
@@ -68,10 +68,9 @@ def make_examples(
         for image, landmarks in pictures(head, people[person], total // len(people), random):
             shape = to_complex(landmarks)
             if random.random() < 0.5:  # the detector does not treat the two directions alike
-                image, shape = image[:, ::-1].copy(), reflected(shape, scheme.MIRROR) + image.shape[1] - 1
-            detection = detect_face(image)
-            if detection is not None and abs(box_frame(detection)[0] - shape.mean()) < 0.5 * detection[3]:
-                examples.append(Example(face_pyramid(image, detection), detection, shape, person))
+                image, shape = mirrored(image, shape, scheme.MIRROR)
+            if example := make_example(image, shape, person):
+                examples.append(example)
         return examples
 
     return [example for own in parallel_map(examples_of, range(len(people)), "rendering") for example in own]
@@ -114,6 +113,7 @@ def fit_all_views(head: Head, cascade: Cascade, photographs: list[Photograph]) -
 @click.option("--jobs", type=click.IntRange(1), help="Threads.  [default: all cores]")
 def main(data: Path, out: Path, people: str, reference: Path | None, jobs: int | None) -> None:
     try:
+        check_replaceable(out)
         with use_jobs(jobs):
             head = load_head(data / "ict-facekit" / "head.npz")
             photographs = load_people(data / "london", first_half=people == "first-half")

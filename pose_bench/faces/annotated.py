@@ -13,6 +13,7 @@ from pose_bench.errors import PoseBenchError, abridge
 from pose_bench.faces.shapes import to_complex
 
 FEWEST_POINTS, MOST_POINTS = 3, 300
+MOST_IMAGES = 20_000
 _SUFFIXES = (".pts", ".tem")
 _TABLE = "landmarks.csv"
 
@@ -23,7 +24,7 @@ class Annotated(NamedTuple):
 
 
 def find_annotated(data: Path) -> list[Annotated]:
-    """From a table, from a folder with `landmarks.csv`, or from a folder with a point file beside each image."""
+    """From a table, or from a folder with `landmarks.csv` or with a point file beside each image."""
     if data.is_dir() and (data / _TABLE).is_file():
         data = data / _TABLE
     points = _beside_images(data) if data.is_dir() else _listed_in(data)
@@ -32,6 +33,8 @@ def find_annotated(data: Path) -> list[Annotated]:
             f"{data} has no annotated images: each needs a .pts or .tem file of its name beside it, "
             f"or a row of path,x1,y1,x2,y2,... in {_TABLE}"
         )
+    if len(points) > MOST_IMAGES:
+        raise PoseBenchError(f"{data} has {len(points):,} annotated images; the limit is {MOST_IMAGES:,}")
     usual = Counter(map(len, points.values())).most_common(1)[0][0]
     if not FEWEST_POINTS <= usual <= MOST_POINTS:
         raise PoseBenchError(

@@ -12,16 +12,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
+from pose_bench.errors import PoseBenchError
 from pose_bench.faces.cascade import (
     MARGIN_CELLS,
     Cascade,
-    Frame,
     Stage,
     Views,
     box_frame,
     detector_features,
+    face_pyramid,
     first_shape,
 )
+from pose_bench.faces.detect import detect_face
 from pose_bench.faces.pyramid import Pyramid
 from pose_bench.faces.shapes import aligned, centred, reflected, unit
 from pose_bench.parallel import batches, parallel_map
@@ -46,6 +48,21 @@ class Example:
     detection: np.ndarray
     shape: np.ndarray  # the true landmarks
     group: int  # examples of one person or photograph share a number
+
+
+def make_example(image: np.ndarray, shape: np.ndarray, group: int) -> Example | None:
+    """None if the detector finds no face, or another face than the annotated one."""
+    detection = detect_face(image)
+    if detection is None:
+        return None
+    centre, size = box_frame(detection)
+    if abs(shape.mean() - centre) > 0.6 * size or np.abs(shape - centre).max() > 2 * size:
+        return None
+    return Example(face_pyramid(image, detection), detection, shape, group)
+
+
+def mirrored(image: np.ndarray, shape: np.ndarray, mirror: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return image[:, ::-1].copy(), reflected(shape, mirror) + image.shape[1] - 1
 
 
 def coarse_to_fine(views: int) -> list[Level]:
@@ -139,7 +156,9 @@ def _train_stage(
     folds = np.unique([row.group for row in rows], return_inverse=True)[1] % FOLDS
     weights = []
     for view in range(len(views.means)):
-        members = _members(frames, view)
+        members = np.flatnonzero([frame.view == view for frame in frames])
+        if not len(members):
+            raise PoseBenchError("one view was left with no images; train with fewer --views")
         pieces = [members[batch] for batch in batches(len(members), 256)]
         inputs = np.concatenate(parallel_map(features, pieces))
         steps = (goals - points)[members].astype(np.complex64)
@@ -151,10 +170,6 @@ def _train_stage(
         points[members] += held_out.view(np.complex64)
     moved = np.array([views.to_image(*pair) for pair in zip(points, frames, strict=True)])
     return Stage(views, basis, np.array(weights)), moved
-
-
-def _members(frames: Sequence[Frame], view: int) -> np.ndarray:
-    return np.flatnonzero([frame.view == view for frame in frames])
 
 
 def _ridge(

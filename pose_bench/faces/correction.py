@@ -20,7 +20,7 @@ _EDGE_HEIGHTS, _EDGE_WIDTHS = (-5.1, -3.8, -1, 2, 5.2, 7.9), (4.4, 5.3, 6.1, 6.3
 _GRID = 52  # the warp is worked out at this size, and enlarged
 _WARPED = ~np.isin(scheme.PARTS, ("ear", "ear_lobe", "jaw_angle"))  # the landmarks that lie on the face
 _WARP_REACH = 2.5  # centimetres
-_WARP_SLACK = 1e-3
+_WARP_SLACK = 0.05  # landmarks are a little unsure, so the warp need not pass through them exactly
 # How far inside a turned face's outline to stay: at the height of a landmark, and 1.5 cm or more from any.
 _MARGINS = 0.2, 0.95
 
@@ -35,10 +35,10 @@ class _Surface(NamedTuple):
 def frontal_face(
     image: np.ndarray, landmarks: np.ndarray, size: int, fill: bool = True, pose: Pose | None = None
 ) -> np.ndarray:
-    """The frontal rendering (size, size) of a grey image, from `locate`'s landmarks (45, 3).
+    """The frontal rendering (size, size) of a grey or colour image, from `locate`'s landmarks (45, 3).
 
-    Each pixel is a point of the reference face, and takes the grey at its projection. A smooth residual
-    warp then puts the landmarks on `frontal_landmarks`. With `fill`, what the turn hides comes from the
+    Each pixel is a point of the reference face, and takes the value at its projection. A smooth residual
+    warp then draws the landmarks to `frontal_landmarks`. With `fill`, what the turn hides comes from the
     other half of the face. `pose` saves estimating it again.
     """
     pose = pose or estimate_pose(landmarks)
@@ -54,7 +54,7 @@ def frontal_face(
     face = cv2.remap(pixels, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     if not fill:
         return face
-    borrowed = _borrowed(yaw, size)
+    borrowed = _borrowed(yaw, size).reshape((size,) + (1,) * (face.ndim - 2))
     return np.rint(face + borrowed * (face[:, ::-1] - face.astype(np.float32))).astype(np.uint8)
 
 
@@ -80,7 +80,7 @@ def _inward(projected: np.ndarray, pose: Pose, yaw: float) -> np.ndarray:
 
 
 def _borrowed(yaw: float, size: int) -> np.ndarray:
-    """Each column's share of its mirror image: the far half gives way from its edge in, wholly by 35 degrees."""
+    """Each column's share of its mirror image. The far half gives way from its edge in, by 35 degrees."""
     x = FRAME.grid(size)[0] * np.sign(yaw)
     far = np.clip(0.5 + x / 3, 0, 1)
     return (far * np.clip((abs(yaw) + 3 * x.clip(0) - 20) / 15, 0, 1)).astype(np.float32)

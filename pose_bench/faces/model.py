@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from pose_bench.errors import PoseBenchError
+from pose_bench.errors import ConfigError, PoseBenchError
 from pose_bench.faces import scheme
 from pose_bench.faces.camera import rough_pose
 from pose_bench.faces.cascade import Cascade, Stage, Views
+from pose_bench.faces.detect import detect_face
 from pose_bench.faces.reference import DATA, reference_face
 from pose_bench.faces.shapes import to_complex, to_points
 from pose_bench.features.sift import LENGTH
@@ -17,6 +18,7 @@ from pose_bench.files import read_arrays, write_arrays
 
 SHIPPED = DATA / "landmarks.npz"
 FORMAT_VERSION = 1
+_VERSION_KEY = "landmark_model_version"
 _LARGEST_PATCH = 512
 
 
@@ -38,6 +40,12 @@ def locate(model: Cascade, images: Sequence[np.ndarray], detections: Sequence[np
     return landmarks
 
 
+def find_landmarks(model: Cascade, image: np.ndarray) -> np.ndarray | None:
+    """`locate` for the main face of one grey image; None if it has no face."""
+    detection = detect_face(image)
+    return None if detection is None else locate(model, [image], [detection])[0]
+
+
 def has_pose_scheme(model: Cascade) -> bool:
     """Whether the points pair up as the 45 of `scheme` do, which pose and correction need."""
     return np.array_equal(model.stages[0].views.mirror, scheme.MIRROR)
@@ -54,9 +62,19 @@ def load_pose_model(path: Path | None = None) -> Cascade:
     return model
 
 
+def check_replaceable(path: Path) -> None:
+    """Refuse to go on if saving a model at `path` would destroy anything but another model."""
+    if path.exists():
+        try:
+            read_arrays(path, [_VERSION_KEY])
+        except PoseBenchError as error:
+            raise ConfigError(f"{path} exists and is not a landmark model; choose another --out") from error
+
+
 def save_model(path: Path, model: Cascade) -> None:
+    check_replaceable(path)
     arrays = {
-        "landmark_model_version": np.array(FORMAT_VERSION),
+        _VERSION_KEY: np.array(FORMAT_VERSION),
         "start": model.start,
         "mirror": model.stages[0].views.mirror,
         "cells": np.array([stage.views.cell for stage in model.stages]),
@@ -70,7 +88,7 @@ def save_model(path: Path, model: Cascade) -> None:
             f"weights_{number}": np.rint(stage.weights / np.maximum(scales, 1e-30)).astype(np.int8),
             f"scales_{number}": scales,
         }
-    write_arrays(path, arrays)
+    write_arrays(path, arrays, compress=True)
 
 
 @cache
@@ -80,9 +98,9 @@ def _shipped() -> Cascade:
 
 def _read(path: Path) -> Cascade:
     arrays = read_arrays(path)
-    if "landmark_model_version" not in arrays:
+    if _VERSION_KEY not in arrays:
         raise PoseBenchError(f"{path} is not a landmark model; `posebench train-landmarks` makes one")
-    if (version := arrays["landmark_model_version"].tolist()) != FORMAT_VERSION:
+    if (version := arrays[_VERSION_KEY].tolist()) != FORMAT_VERSION:
         raise PoseBenchError(
             f"{path} has format {version}, and this posebench reads format {FORMAT_VERSION}: train it again"
         )

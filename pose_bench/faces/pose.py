@@ -13,7 +13,7 @@ _WEIGHTS = np.where(scheme.VAGUE, 0.5, 1.0)
 
 
 def estimate_pose(landmarks: np.ndarray) -> Pose:
-    """The pose of one face from `locate`'s (45, 3). It has `rotation`, `angles` and the camera's `project`."""
+    """The pose of one face from `locate`'s landmarks (45, 3)."""
     if landmarks.shape != (scheme.COUNT, 3):
         raise PoseBenchError(
             f"pose needs {scheme.COUNT} landmarks of x, y and visibility, not {landmarks.shape}"

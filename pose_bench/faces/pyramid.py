@@ -12,7 +12,7 @@ class Pyramid:
     """The pixels within `radius` of `centre` (x + iy). No sample will be finer than `finest_step` pixels."""
 
     def __init__(self, image: np.ndarray, centre: complex, radius: float, finest_step: float) -> None:
-        height, width = image.shape
+        height, width = image.shape[:2]
         left = min(max(int(centre.real - radius), 0), width - 1)
         top = min(max(int(centre.imag - radius), 0), height - 1)
         right, bottom = max(int(centre.real + radius), left) + 1, max(int(centre.imag + radius), top) + 1
@@ -51,7 +51,7 @@ def _halvings(step: float) -> int:
 
 
 def _halved(pixels: np.ndarray) -> np.ndarray:
-    height, width = pixels.shape
+    height, width = pixels.shape[:2]
     if min(height, width) < 2:
         return pixels
     even = pixels[: height // 2 * 2, : width // 2 * 2]

@@ -55,7 +55,7 @@ def rasterise(
 def interpolate(
     vertex_values: np.ndarray, triangles: np.ndarray, index: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
-    """Spread values (vertices, ...) over the pixels of `rasterise`: (rows, columns, ...), 0 on the background."""
+    """Spread values (vertices, ...) over `rasterise`'s pixels: (rows, columns, ...), 0 where empty."""
     values = np.asarray(vertex_values, np.float32)
     corners = values.reshape(len(values), -1).take(triangles.take(index, axis=0), axis=0)
     return np.einsum("...k,...kc->...c", weights, corners).reshape(index.shape + values.shape[1:])

@@ -1,4 +1,4 @@
-"""The 45 landmarks: nine down the middle of the face, then 18 on its image-left half, then their mirror images.
+"""The 45 landmarks: nine down the middle of the face, 18 on its image-left half, then their mirror images.
 
 Each is a fixed spot on the head. One that is hidden is still placed, where it would show through.
 """

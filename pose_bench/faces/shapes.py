@@ -41,5 +41,11 @@ def find_mirror(mean_shape: np.ndarray) -> np.ndarray:
     for _ in range(3):
         mirror = linear_sum_assignment(np.abs(shape[:, None] - other) ** 2)[1]
         other = other * np.exp(1j * np.angle(np.vdot(other[mirror], shape)))
+    return mirror if is_mirror(shape, mirror) else mirror[:0]
+
+
+def is_mirror(mean_shape: np.ndarray, mirror: np.ndarray) -> bool:
+    """Whether the points swap in pairs, and the shape is then nearly its own mirror image."""
+    shape = unit(mean_shape)
     in_pairs = np.array_equal(mirror[mirror], np.arange(len(shape)))
-    return mirror if in_pairs and np.linalg.norm(other[mirror] - shape) < 0.1 else mirror[:0]
+    return in_pairs and bool(abs(np.vdot(shape, reflected(shape, mirror))) > 0.995)

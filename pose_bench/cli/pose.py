@@ -1,0 +1,82 @@
+"""`posebench pose`"""
+
+from pathlib import Path
+
+import click
+
+from pose_bench.cli import options
+
+_OVERLAY_SIDE = 320
+
+
+@click.command()
+@click.argument(
+    "sources",
+    metavar="IMAGE_OR_FOLDER...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, path_type=Path),
+)
+@click.option(
+    "--overlay",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Draw each face's landmarks and its frontal correction into this folder.",
+)
+@click.option(
+    "--model",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A 45-point model from train-landmarks.  [default: the shipped one]",
+)
+@options.jobs
+def command(sources: tuple[Path, ...], overlay: Path | None, model: Path | None, jobs: int | None) -> None:
+    """Print the head pose in each image, as CSV.
+
+    Angles are in degrees, and empty where no face is found. Positive yaw points the nose to image right,
+    positive pitch lowers it, and positive roll is anticlockwise.
+    """
+    import numpy as np
+
+    from pose_bench.datasets.images import read_image
+    from pose_bench.datasets.walk import find_images
+    from pose_bench.errors import PoseBenchError
+    from pose_bench.faces.model import find_landmarks, load_pose_model
+    from pose_bench.faces.overlay import ENDING, draw_panels, overlay_paths, save_overlay
+    from pose_bench.faces.pose import estimate_pose
+    from pose_bench.files import csv_text
+    from pose_bench.parallel import parallel_map, use_jobs
+
+    paths = []
+    for source in sources:
+        found = (
+            [p for p in find_images(source) if not p.name.endswith(ENDING)] if source.is_dir() else [source]
+        )
+        if not found:
+            raise PoseBenchError(f"{source} holds no images")
+        paths += found
+    drawings = overlay_paths(paths, overlay.expanduser()) if overlay else []
+    cascade = load_pose_model(model)
+    angles = [["", "", ""] for _ in paths]
+
+    def measure(number: int) -> str | None:
+        """Fill in one image's angles, or say why it cannot be read."""
+        try:
+            image = read_image(paths[number])
+        except PoseBenchError as error:
+            return str(error)
+        if (landmarks := find_landmarks(cascade, image)) is not None:
+            pose = estimate_pose(landmarks)
+            angles[number] = [f"{angle:z.1f}" for angle in pose.angles]
+            if drawings:
+                panels = draw_panels(read_image(paths[number], colour=True), landmarks, pose, _OVERLAY_SIDE)
+                save_overlay(drawings[number], np.hstack(panels))
+        return None
+
+    with use_jobs(jobs):
+        unreadable = [error for error in parallel_map(measure, range(len(paths)), "pose") if error]
+    rows = [[click.format_filename(path), *own] for path, own in zip(paths, angles, strict=True)]
+    click.echo(csv_text([["path", "yaw", "pitch", "roll"], *rows]), nl=False)
+    if faceless := sum(not yaw for yaw, _, _ in angles) - len(unreadable):
+        click.echo(f"No face was found in {faceless:,} of {len(paths):,} images", err=True)
+    if unreadable:
+        raise PoseBenchError("\n".join(unreadable))
