@@ -14,6 +14,8 @@ BUILT_IN: dict[Kind, dict[str, str]] = {
     "feature": {
         "sift": "pose_bench.features.sift:dense_sift",
         "lpq": "pose_bench.features.lpq:lpq",
+        "fine-sift": "pose_bench.features.fine:fine_sift",
+        "fine-lpq": "pose_bench.features.fine:fine_lpq",
         "gabor": "pose_bench.features.gabor:gabor",
         "pixels": "pose_bench.features.pixels:pixels",
     },

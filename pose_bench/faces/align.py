@@ -8,6 +8,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from pose_bench.faces import scheme
+from pose_bench.faces.detect import detect_face
+
 # The crop, in distances from the eyes' midpoint to the mouth. Unlike the distance between the eyes,
 # that one survives a turn to profile.
 CROP_SIDE = 2.2
@@ -15,6 +18,7 @@ EYE_LEVEL = 0.3  # share of the crop above the eyes
 FRONTAL_EYE_SPAN = 0.92
 LEAST_EYE_SPAN = 0.7  # an affine crop stretches narrower eyes no further than this one
 BLANK = 128
+_CLOSE_UP, _CLOSE_UP_BOXES = 128, 1.7  # its side in pixels, and in heights of the detector's box
 
 # Where ArcFace-style networks, SFace among them, expect the detector's five points in 112 x 112.
 _FIVE_POINTS = np.array([[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]])
@@ -32,6 +36,22 @@ class _Frame(NamedTuple):
 def anchors_of_detection(detection: np.ndarray) -> np.ndarray:
     points = detection[4:14].reshape(5, 2)
     return np.vstack([points[:3], points[3:].mean(axis=0)])
+
+
+def steadied_anchors(image: np.ndarray, detection: np.ndarray) -> np.ndarray:
+    """The detector's anchors, averaged with those of a closer look in the mirror.
+
+    Its points are worse on faces that look to the right, so one look would crop the two sides differently.
+    """
+    first, box = anchors_of_detection(detection), detection[2:4]
+    axes = np.diag([-1, 1]) * max(_CLOSE_UP_BOXES * box[1], 1) / _CLOSE_UP
+    origin = detection[:2] + box / 2 - axes.diagonal() * (_CLOSE_UP - 1) / 2
+    found = detect_face(_sample(image, axes, origin, _CLOSE_UP))
+    if found is None:
+        return first
+    second = (anchors_of_detection(found) @ axes + origin)[[1, 0, 2, 3]]
+    same_face = np.abs(second - first).mean() < 0.2 * box[1]
+    return (first + second) / 2 if same_face else first
 
 
 def complete_anchors(anchors: np.ndarray) -> np.ndarray | None:
@@ -97,8 +117,10 @@ def without_face(image: np.ndarray, anchors: np.ndarray) -> np.ndarray:
 
 
 def only_face(image: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    """The image, grey outside the convex hull of the (points, 2) landmarks."""
-    hull = cv2.convexHull(np.rint(landmarks).astype(np.int32))
+    """The image, grey outside the hull of the 45 landmarks less the ears: from brows to chin, and jaw to jaw."""
+    hull = cv2.convexHull(
+        np.rint(landmarks[~np.isin(scheme.PARTS, ("ear", "ear_lobe")), :2]).astype(np.int32)
+    )
     inside = cv2.fillConvexPoly(np.zeros_like(image), hull, (1,) * 3)
     return np.where(inside, image, np.uint8(BLANK))
 

@@ -14,8 +14,8 @@ from functools import partial, reduce
 import numpy as np
 
 from pose_bench.features.self_similarity import Distance
-from pose_bench.features.wide import WideMatrix
-from pose_bench.parallel import batches, parallel_map
+from pose_bench.features.wide import WideMatrix, product
+from pose_bench.parallel import parallel_map
 
 _PANEL_ROWS = 450
 _EPSILON = float(np.finfo(np.float32).eps)
@@ -122,12 +122,8 @@ def _project_by_tiles(
 ) -> None:
     order = np.concatenate([train, np.setdiff1d(np.arange(len(coordinates)), train)])
     for tile in matrix.tiles(order, origin):
-        components = _product(tile[: len(train)].T, weights)
-        coordinates[order] += _product(tile, components)
-
-
-def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    return np.vstack(parallel_map(lambda rows: left[rows] @ right, batches(len(left), 2 * _PANEL_ROWS)))
+        components = product(tile[: len(train)].T, weights)
+        coordinates[order] += product(tile, components)
 
 
 def _leading_eigenvectors(
@@ -138,8 +134,8 @@ def _leading_eigenvectors(
     if approximate and 2 * dims < size:
         basis = np.random.default_rng(0).standard_normal((size, 2 * dims))
         for _ in range(4):  # subspace iteration (Halko, Martinsson and Tropp 2011)
-            basis = np.linalg.qr(_product(symmetric, basis)).Q
-        values, vectors = np.linalg.eigh(basis.T @ _product(symmetric, basis))
+            basis = np.linalg.qr(product(symmetric, basis)).Q
+        values, vectors = np.linalg.eigh(basis.T @ product(symmetric, basis))
         vectors = basis @ vectors
     elif size > 3000:
         # LAPACK's subset driver skips most eigenvectors, and the memory for them.

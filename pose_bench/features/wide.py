@@ -13,6 +13,14 @@ from pose_bench.parallel import batches, parallel_map
 _BAND = 80  # blocks; two bands make a tile
 _TILE_COLUMNS = _BAND * _BAND
 _ROWS_IN_CACHE = 12
+_PANEL_ROWS = 720
+
+
+def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """`left @ right` on all threads."""
+    result = np.empty((len(left), right.shape[1]), np.result_type(left, right))
+    parallel_map(lambda rows: np.matmul(left[rows], right, out=result[rows]), batches(len(left), _PANEL_ROWS))
+    return result
 
 
 @dataclass(frozen=True)

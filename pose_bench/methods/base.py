@@ -18,7 +18,6 @@ class Inputs:
     """The array that a method is given. By default it is (images, feature values)."""
 
     dims: int | None = None  # principal coordinates instead, fitted on the training images
-    fewer_dims_will_do: bool = False
     distance: Distance | None = None  # (images, 2, dims): the feature, then its self-similarity
     views: tuple[View, ...] = ()  # (images, views, values)
 
@@ -29,9 +28,8 @@ class Method:
     People are numbered from 0. A method never sees a probe's person, or any pose.
     """
 
-    config_defaults: ClassVar[
-        dict[str, Any]
-    ] = {}  # `align`, `feature` or `fuse`, unless its entry has its own
+    # `align`, `feature` or `fuse`, unless its entry in the config has its own.
+    config_defaults: ClassVar[dict[str, Any]] = {}
     neighbours: int = 1
     ties: Ties = "nearest"
 
@@ -71,6 +69,6 @@ class Voting(Method):
 
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:
-    """Scale the last axis to length 1. A zero vector has no direction and becomes NaN, which never matches."""
+    """Scale the last axis to length 1. A zero vector has no direction: it becomes NaN and never matches."""
     with np.errstate(invalid="ignore", divide="ignore"):
         return vectors / np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]

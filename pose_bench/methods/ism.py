@@ -8,7 +8,7 @@ from annotated_types import Ge, Le
 
 from pose_bench.features.views import View
 from pose_bench.methods.base import Dims, Inputs, Method, unit_length
-from pose_bench.parallel import batches
+from pose_bench.parallel import batches, parallel_map
 
 
 @dataclass(kw_only=True)
@@ -19,8 +19,8 @@ class RimIsm(Method):
     """
 
     config_defaults: ClassVar[dict[str, Any]] = {
-        "align": {"mode": "frontal"},
-        "feature": {"name": "sift", "block": 8, "keypoint_size": 3, "blur": 0.8, "root": True},
+        "align": {"mode": "frontal", "size": 96},
+        "feature": {"name": "fine-sift", "keypoint_size": 2, "fold": False},
     }
 
     dims: Dims | None = None
@@ -47,7 +47,10 @@ class RimIsm(Method):
         return bases, owners
 
     def score(self, probes: np.ndarray, templates: np.ndarray) -> np.ndarray:
-        return subspace_similarity(subspace_bases(probes, self.probe_dims), templates)
+        def score_batch(batch: slice) -> np.ndarray:
+            return subspace_similarity(subspace_bases(probes[batch], self.probe_dims), templates)
+
+        return np.vstack(parallel_map(score_batch, batches(len(probes), 128)))
 
 
 def subspace_bases(vectors: np.ndarray, dims: int) -> np.ndarray:
@@ -70,9 +73,6 @@ def subspace_similarity(probes: np.ndarray, people: np.ndarray) -> np.ndarray:
     The largest eigenvalue of X is the squared cosine of the smallest angle between the two subspaces.
     """
     _, probe_dims, length = probes.shape
-    similarity = np.empty((len(probes), len(people)), probes.dtype)
-    for batch in batches(len(probes), 256):
-        cosines = probes[batch].reshape(-1, length) @ people.reshape(-1, length).T
-        cosines = cosines.reshape(-1, probe_dims, *people.shape[:2]).swapaxes(1, 2)
-        similarity[batch] = np.linalg.eigvalsh(cosines @ cosines.mT)[..., -1]
-    return similarity
+    cosines = probes.reshape(-1, length) @ people.reshape(-1, length).T
+    cosines = cosines.reshape(-1, probe_dims, *people.shape[:2]).swapaxes(1, 2)
+    return np.linalg.eigvalsh(cosines @ cosines.mT)[..., -1]

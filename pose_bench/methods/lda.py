@@ -7,7 +7,7 @@ import numpy as np
 from annotated_types import Gt, Le
 
 from pose_bench.methods.base import Dims, Voting
-from pose_bench.methods.scatter import person_means, within_whitener
+from pose_bench.methods.scatter import person_means, require_repeats
 
 
 @dataclass(kw_only=True)
@@ -18,7 +18,7 @@ class Lda(Voting):
     shrinkage: Annotated[float, Gt(0), Le(1)] = 0.1
 
     def fit(self, vectors: np.ndarray, people: np.ndarray) -> None:
-        whitener = within_whitener(vectors, people, self.shrinkage)
+        whitener = _within_whitener(vectors, people, self.shrinkage)
         means, _, counts = person_means(vectors @ whitener, people)
         between = (means - np.average(means, axis=0, weights=counts)) * np.sqrt(counts[:, None])
         directions = np.linalg.svd(between, full_matrices=False).Vh[: max(len(means) - 1, 1)]
@@ -26,3 +26,17 @@ class Lda(Voting):
 
     def transform(self, vectors: np.ndarray) -> np.ndarray:
         return vectors @ self.projection
+
+
+def _within_whitener(vectors: np.ndarray, people: np.ndarray, shrinkage: float) -> np.ndarray:
+    """W such that `vectors @ W` varies equally in every direction within a person.
+
+    The covariance is first moved by `shrinkage` toward a sphere of the same total variance.
+    """
+    means, rows, counts = person_means(vectors, people)
+    require_repeats(counts)
+    deviations = vectors - means[rows]
+    covariance = (deviations.T @ deviations).astype(np.float64) / len(vectors)
+    sphere = np.eye(len(covariance)) * (covariance.diagonal().mean() or 1)
+    factor = np.linalg.cholesky((1 - shrinkage) * covariance + shrinkage * sphere)
+    return np.linalg.inv(factor).T.astype(vectors.dtype)

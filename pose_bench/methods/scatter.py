@@ -17,17 +17,3 @@ def require_repeats(counts: np.ndarray) -> None:
         raise ConfigError(
             "it learns from several images of one person, but each training person has only one"
         )
-
-
-def within_whitener(vectors: np.ndarray, people: np.ndarray, shrinkage: float) -> np.ndarray:
-    """W such that `vectors @ W` varies equally in every direction within a person.
-
-    The covariance is first moved by `shrinkage` toward a sphere of the same total variance.
-    """
-    means, rows, counts = person_means(vectors, people)
-    require_repeats(counts)
-    deviations = vectors - means[rows]
-    covariance = (deviations.T @ deviations).astype(np.float64) / len(vectors)
-    sphere = np.eye(len(covariance)) * (covariance.diagonal().mean() or 1)
-    factor = np.linalg.cholesky((1 - shrinkage) * covariance + shrinkage * sphere)
-    return np.linalg.inv(factor).T.astype(vectors.dtype)

@@ -1,43 +1,62 @@
-"""Our own method: whiten away what varies within a person, over mirrored and shifted views."""
+"""Our own method: compare fine detail, discounting the directions in which one person's images differ."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
-from annotated_types import Ge, Gt, Le
+from annotated_types import Ge, Le
 
-from pose_bench.features.views import View
-from pose_bench.methods.base import Dims, Inputs, Method, unit_length
-from pose_bench.methods.scatter import person_means, within_whitener
+from pose_bench.features.wide import product
+from pose_bench.methods.base import Method, unit_length
+from pose_bench.methods.scatter import person_means
 
 
 @dataclass(kw_only=True)
 class WithinWhitening(Method):
-    """Within-person whitening of square-rooted features, matched to each person's mean (ours)."""
+    """Within-person whitening of fine SIFT and LPQ, matched to each person's mean (ours).
+
+    The score is the cosine under the metric M = I - D' (D D' + rI)^-1 D, where the rows of D are the training
+    images less their person's mean. M is the inverse of the ridged within-person scatter, up to scale. It is
+    never built, and no direction is dropped: new people differ mostly outside the training images' span.
+    """
 
     config_defaults: ClassVar[dict[str, Any]] = {
-        "feature": {"name": "sift", "block": 4, "keypoint_size": 2, "blur": 0.8, "root": True},
+        "align": {"mode": "frontal", "size": 96},
+        "fuse": [{"feature": "fine-sift"}, {"feature": "fine-lpq"}],
     }
 
-    dims: Dims = 1000
-    shrinkage: Annotated[float, Gt(0), Le(1)] = 0.3
-    shift: Annotated[float, Ge(0), Le(0.25)] = 0.0
-    mirror: bool = True
-
-    @property
-    def inputs(self) -> Inputs:
-        shifts = (0.0, -self.shift, self.shift) if self.shift else (0.0,)
-        mirrors = (False, True) if self.mirror else (False,)
-        views = tuple(View(mirror, right) for right in shifts for mirror in mirrors)
-        return Inputs(self.dims, fewer_dims_will_do=True, views=views)
+    ridge: Annotated[float, Ge(1e-3), Le(1e9)] = 0.15  # r, in mean squared lengths of a row of D
 
     def fit(self, vectors: np.ndarray, people: np.ndarray) -> None:
-        self.whitener = within_whitener(
-            np.concatenate(vectors), people.repeat(vectors.shape[1]), self.shrinkage
-        )
+        deviations = unit_length(vectors)
+        means, rows, counts = person_means(deviations, people)
+        self.centre = (counts / len(people)).astype(means.dtype) @ means
+        deviations -= means[rows]
+        if len(deviations) > 2 * deviations.shape[1]:
+            deviations = np.linalg.qr(deviations, mode="r")  # the same scatter in fewer rows
+        gram = product(deviations, deviations.T).astype(np.float64)
+        gram.flat[:: len(gram) + 1] += self.ridge * gram.trace() / len(people) or 1
+        self.deviations, self.inverse = deviations, np.linalg.inv(gram).astype(deviations.dtype)
 
     def transform(self, vectors: np.ndarray) -> np.ndarray:
-        return unit_length(vectors.mean(axis=1) @ self.whitener)
+        """Centred, and of length 1 under M."""
+        centred = unit_length(vectors)
+        centred -= self.centre
+        overlaps = product(centred, self.deviations.T)
+        discounts = np.vecdot(overlaps, product(overlaps, self.inverse))
+        return _scaled(centred, np.vecdot(centred, centred) - discounts)
 
     def enrol(self, gallery: np.ndarray, people: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return person_means(gallery, people)[0], np.unique(people)
+        """M times each person's mean, so that a score is one inner product."""
+        means = person_means(gallery, people)[0]
+        templates = means - means @ self.deviations.T @ self.inverse @ self.deviations
+        return _scaled(templates, np.vecdot(templates, means)), np.unique(people)
+
+    def score(self, probes: np.ndarray, templates: np.ndarray) -> np.ndarray:
+        return probes @ templates.T
+
+
+def _scaled(vectors: np.ndarray, squared_lengths: np.ndarray) -> np.ndarray:
+    with np.errstate(invalid="ignore", divide="ignore"):
+        vectors /= np.sqrt(squared_lengths)[:, None]
+    return vectors

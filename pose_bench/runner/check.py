@@ -152,7 +152,7 @@ def _too_many_dims(study: Study, settings: Mapping[int, Setting]) -> list[str]:
         with blamed_on(setting.label, not setting.method.built_in):
             inputs = setting.build().inputs
         most = images * max(len(inputs.views), 1) - 1
-        if (inputs.dims or 0) > most and not inputs.fewer_dims_will_do:
+        if (inputs.dims or 0) > most:
             problems[setting.label] = (
                 f"{setting.label}: dims is {inputs.dims}, "
                 f"but {images:,} training images support at most {most}"

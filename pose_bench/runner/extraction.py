@@ -12,7 +12,7 @@ import numpy as np
 
 from pose_bench.cache import Arrays, Cache, digest, file_digest, stage_key
 from pose_bench.config.setting import Component
-from pose_bench.errors import PoseBenchError, blamed_on
+from pose_bench.errors import ConfigError, PoseBenchError, blamed_on
 from pose_bench.features.views import View, view_of
 from pose_bench.parallel import batches, parallel_map
 from pose_bench.runner.crops import Crops
@@ -79,6 +79,8 @@ def _extract_batch(feature: Component, images: np.ndarray, views: Sequence[View]
 
 def _describe(feature: Component, images: np.ndarray) -> np.ndarray:
     with blamed_on(f"the feature {feature.name}", not feature.built_in):
+        if feature.built_in and images.ndim == 4:
+            raise ConfigError("it takes grey crops; align.colour is for networks and your own features")
         blocks = np.asarray(feature.target(images.copy(), **feature.options))
         if blocks.ndim not in (2, 3) or len(blocks) != len(images):
             raise ValueError(

@@ -112,7 +112,7 @@ def _fit(method: Method, vectors: np.ndarray, people: np.ndarray) -> None:
         if wanted == usable:
             raise
         usable = error.usable  # the method's own limit is lower still
-    if wanted and usable < (1 if method.inputs.fewer_dims_will_do else wanted):
+    if wanted and usable < wanted:
         too_many = DimsError(f"dims is {wanted}, but the training images support at most {usable}")
         too_many.usable = usable
         raise too_many

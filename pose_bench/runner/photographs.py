@@ -11,7 +11,10 @@ from pose_bench.config.setting import Align
 from pose_bench.datasets.images import read_image
 from pose_bench.datasets.samples import Database
 from pose_bench.faces import align as flat
+from pose_bench.faces.correction import frontal_face
 from pose_bench.faces.detect import detect_face
+from pose_bench.faces.model import load_pose_model, locate
+from pose_bench.faces.scheme import anchors_of_landmarks
 
 
 class Photographs:
@@ -67,15 +70,12 @@ class Photographs:
         self, number: int, align: Align, landmarks: dict[int, np.ndarray]
     ) -> np.ndarray | None:
         if align.points == "landmarks":
-            from pose_bench.faces.scheme import anchors_of_landmarks
-
-            return (
-                flat.complete_anchors(anchors_of_landmarks(landmarks[number]))
-                if number in landmarks
-                else None
-            )
-        detection = self._detection(number)
-        return None if detection is None else flat.complete_anchors(flat.anchors_of_detection(detection))
+            found = landmarks.get(number)
+            return None if found is None else flat.complete_anchors(anchors_of_landmarks(found))
+        if (detection := self._detection(number)) is None:
+            return None
+        anchors = self._step(("anchors", number), flat.steadied_anchors, self.image(number), detection)
+        return flat.complete_anchors(anchors)
 
     def _detection(self, number: int) -> np.ndarray | None:
         found: np.ndarray | None = self._step(
@@ -84,16 +84,12 @@ class Photographs:
         return found
 
     def _landmarks(self, numbers: Sequence[int], model: Path | None) -> dict[int, np.ndarray]:
-        from pose_bench.faces.cascade import locate
-        from pose_bench.faces.model import load_model
-
         found = [number for number in numbers if self._detection(number) is not None]
         if not found:
             return {}
         faces = [self.image(number) for number in found], [self._detection(number) for number in found]
-        return dict(
-            zip(found, self._step(("landmarks", model), locate, load_model(model), *faces), strict=True)
-        )
+        landmarks = self._step(("landmarks", model), locate, load_pose_model(model), *faces)
+        return dict(zip(found, landmarks, strict=True))
 
     def _step(self, name: tuple[Any, ...], compute: Callable[..., Any], *arguments: Any) -> Any:
         if name not in self._steps:
@@ -106,8 +102,8 @@ class Photographs:
 def _crop(image: np.ndarray, align: Align, anchors: Any, detection: Any, landmarks: Any) -> np.ndarray:
     if align.mask == "face":
         image = flat.without_face(image, anchors)
-    elif align.mask == "surroundings" and align.mode != "frontal":
-        image = flat.only_face(image, landmarks[:, :2])
+    elif align.mask == "surroundings":
+        image = flat.only_face(image, landmarks)
     match align.mode:
         case "none":
             return flat.resized(image, align.size)
@@ -116,13 +112,9 @@ def _crop(image: np.ndarray, align: Align, anchors: Any, detection: Any, landmar
         case "five-point":
             return flat.five_point_crop(image, detection, align.size)
         case "frontal":
-            from pose_bench.faces.correction import face_mask, frontal_face
-
             planes = np.moveaxis(np.atleast_3d(image), 2, 0)
             crop = np.dstack(
                 [frontal_face(np.ascontiguousarray(p), landmarks, align.size, align.fill) for p in planes]
             )
-            if align.mask == "surroundings":
-                crop[face_mask(align.size) == 0] = flat.BLANK
             return crop if align.colour else crop[..., 0]
     return flat.anchored_crop(image, anchors, align.size, affine=align.mode == "affine")
