@@ -19,6 +19,7 @@ class Align(Section):
     ] = "affine"
     size: Annotated[int, Field(ge=8, le=512)] = 100
     box: Annotated[int, Field(ge=8)] | None = None  # centre: the side that is cut out, in pixels
+    width: Annotated[float, Field(ge=1, le=8)] = 2.2  # similarity, affine: in eye-to-mouth distances
     points: Literal["auto", "annotations", "detector", "landmarks"] = "auto"
     annotations: FilePath | None = None
     landmark_model: FilePath | None = None

@@ -73,6 +73,10 @@ def install(folder: Path, name: str, write: Callable[[Path], None]) -> Path | No
         try:
             write(incoming)
             return _move_in(folder, incoming)
+        except OSError as error:  # a full disk's error names no file
+            raise PoseBenchError(
+                f"cannot write the results to {folder}: {error.strerror or error}"
+            ) from error
         finally:
             shutil.rmtree(incoming, ignore_errors=True)
             shutil.rmtree(folder / _OUTGOING, ignore_errors=True)

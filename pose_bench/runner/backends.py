@@ -14,6 +14,8 @@ from pose_bench.parallel import parallel_map, use_jobs, with_progress
 from pose_bench.runner.folds import evaluate_fold
 from pose_bench.runner.groups import Group, prepare
 
+CONNECT_SECONDS = 10
+
 Outcome = Arrays | DimsError
 # A group, the numbers of the folds to do, and what to call with each number and outcome as it is ready.
 Job = tuple[Group, list[int], Callable[[int, Outcome], None]]
@@ -61,7 +63,7 @@ def _on_cluster(jobs: Sequence[Job], address: str) -> None:
     except ImportError as error:
         raise ConfigError("--scheduler needs Dask: in the checkout, run pip install '.[cluster]'") from error
     try:
-        client = Client(address, timeout=10, set_as_default=False)
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise PoseBenchError(f"cannot reach a Dask scheduler at {address}: {error}") from error
     with client, warnings.catch_warnings():

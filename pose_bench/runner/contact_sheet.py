@@ -50,7 +50,8 @@ def draw(
                 if number is not None:
                     left = _MARGIN + column * step_x
                     sheet.paste(_tile(crops, number), (left, top))
-                    pen.text((left, top + _TILE), _shortened(samples[number].key), "dimgray")
+                    caption = samples[number].subject if len(poses) > 1 else samples[number].key
+                    pen.text((left, top + _TILE), _shortened(caption), "dimgray")
     text = PngImagePlugin.PngInfo()
     text.add_text("Software", _MARK)
     with atomic_path(path) as unfinished:

@@ -107,7 +107,7 @@ def _find_copies(collections: Sequence[Collection], cropped: Cropped) -> tuple[l
             conflicts.append(f"{sample.key} = {samples[first].key}")
     warnings = []
     if repeats:
-        warnings.append(f"left out {len(repeats):,} duplicates of other images: {abridge(repeats)}")
+        warnings.append(f"left out duplicates of other images ({len(repeats):,}): {abridge(repeats)}")
     if conflicts:
         warnings.append(f"duplicate images are filed under different people: {abridge(conflicts)}")
     return copies, warnings

@@ -1,0 +1,134 @@
+"""Untidy data, from end to end."""
+
+import bz2
+import csv
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import pose_bench
+
+
+def hits(lab):
+    """Whether the first setting was right about each probe, for each gallery."""
+    result = lab.result
+    probes = np.concatenate([block.probes for block in result.blocks])
+    right = result.correct()[0]
+    return {result.keys[probe]: right[probes == probe].tolist() for probe in probes}
+
+
+def test_other_encodings_junk_and_folders_change_nothing(lab):
+    lab.run()
+    clean = list(lab.scores().values())
+    savers = {
+        ".pgm": lambda grey, path: path.write_bytes(
+            b"P5 32 32 4095\n" + np.rint(grey * (4095 / 255)).astype(">u2").tobytes()
+        ),
+        ".tiff": lambda grey, path: Image.fromarray(grey.astype(np.uint16) * 257).save(path),
+        ".PNG": lambda grey, path: Image.fromarray(grey).convert("RGBA").save(path),
+        ".png.bz2": lambda grey, path: path.write_bytes(bz2.compress(path.with_suffix("").read_bytes())),
+    }
+    for person, (suffix, save) in enumerate(savers.items(), 2):
+        for path in list(Path(f"faces/p{person}").iterdir()):
+            save(pose_bench.read_image(path), path.with_suffix(suffix))
+            path.unlink()
+    for junk in ("p1/._left_0.png", "__MACOSX/p1/left_7.png", "p1/Thumbs.db", ".trash/p9/left_0.png"):
+        Path("faces", junk).parent.mkdir(parents=True, exist_ok=True)
+        Path("faces", junk).write_text("junk")
+    Path("Mes données 人脸").mkdir()
+    Path("faces").rename("Mes données 人脸/unpacked")
+    lab.run("--data", "Mes données 人脸")
+    assert list(lab.scores().values()) == clean
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_that_is_not_unicode(lab):
+    Path("faces/p7").rename(os.fsdecode(b"faces/ren\xe9"))
+    assert len(lab.run()) == 12
+    assert lab.attempt(command="check").exit_code == 0
+
+
+def test_a_copy_in_another_format_is_reported_and_left_out(lab):
+    clean = lab.run()
+    Image.open("faces/p5/front_0.png").save("faces/p5/left_9.bmp")
+    assert lab.run() == clean
+    assert "left_9 = p5/front_0.png" in lab.result.record["warnings"][0]
+
+
+def test_one_image_under_two_people_is_reported_and_a_tie_is_no_hit(lab):
+    shutil.rmtree("faces/p5")
+    shutil.copytree("faces/p4", "faces/p5")
+    lab.run()
+    assert "filed under different people" in lab.result.record["warnings"][0]
+    assert not any(any(right) for key, right in hits(lab).items() if key[:2] in ("p4", "p5"))
+
+
+def test_every_bad_file_is_listed_before_training(lab):
+    Path("faces/p0/left_0.png").write_bytes(b"")
+    Path("faces/p3/left_0.png").write_text("<html>")
+    Path("faces/p7/left_1.png").write_bytes(Path("faces/p7/left_1.png").read_bytes()[:500])
+    Image.new("1", (9000, 9000)).save("faces/p6/left_0.png")
+    outcome = lab.attempt()
+    assert outcome.exit_code == 1
+    assert [line.split("/")[-2] for line in outcome.stderr.splitlines()[1:]] == ["p0", "p3", "p6", "p7"]
+    assert "limit of 64 megapixels" in outcome.stderr
+    assert not lab.out.exists()
+
+
+def test_a_flat_probe_is_counted_and_wrong(lab):
+    lab.write_image("faces/p4/left_0.png", np.full((32, 32), 90))
+    assert {row["total"] for row in lab.run()} == {"8"}
+    assert hits(lab)["p4/left_0.png"] == [False, False]
+    assert "p4/left_0.png" in lab.result.record["warnings"][0]
+
+
+def test_a_probe_without_a_face_is_counted_and_wrong(lab, posebench, detector_model):
+    posebench("synth", "london", "london", "--people", 4, "--poses", "front,left_3quarter")
+    lab.write_image("london/neutral_front/004_03.jpg", np.add.outer(np.arange(120), np.arange(120)))
+    words = "protocol={database: london, data: london}", "align={mode: affine, points: detector}", "dims=2"
+    assert {row["total"] for row in lab.run(*words)} == {"4"}
+    assert hits(lab)["004_03"] == [False]
+    assert lab.result.record["settings"][0]["no_face"] == ["004_03"]
+
+
+@pytest.mark.parametrize(
+    "choice",
+    ["methods=poor:Nan", "methods=poor:Level", "methods={nearest: {feature: 'poor:zeros', dims: null}}"],
+)
+def test_missing_and_equal_scores_are_never_hits(lab, choice):
+    Path("poor.py").write_text(
+        "import numpy as np\nfrom pose_bench import Method\n"
+        "def zeros(crops):\n    return np.zeros((len(crops), 5))\n"
+        "class Level(Method):\n"
+        "    value = 1.0\n"
+        "    def score(self, probes, templates):\n"
+        "        return np.full((len(probes), len(templates)), self.value)\n"
+        "class Nan(Level):\n    value = np.nan\n"
+    )
+    assert {(row["correct"], row["total"]) for row in lab.run(choice)} == {("0", "8")}
+
+
+def test_labels_stay_text(lab):
+    subjects = ["001", "1", "NA", "=1+1", "<b>x</b>", "a_b%", "@x", "Zoë, A"]
+    poses = {"left": "051", "front": "=A1", "right": "-15"}
+    with Path("faces.csv").open("w", encoding="utf-8", newline="") as file:
+        rows = [(p, subjects[int(p.parent.name[1])], poses[p.stem[:-2]]) for p in Path("faces").glob("*/*")]
+        csv.writer(file).writerows([("path", "subject", "pose"), *rows])
+    assert {row["gallery"] for row in lab.run("--data", "faces.csv")} == {"051", "'=A1", "-15"}
+    for table in lab.out.glob("*.csv"):
+        cells = [cell for row in csv.reader(table.read_text("utf-8").splitlines()) for cell in row]
+        assert not [cell for cell in cells if cell.startswith(("=", "@"))]
+    assert sorted(lab.result.people) == sorted(subjects)
+    assert set(pose_bench.load(lab.out)["probe"]) == set(poses.values())
+
+
+def test_an_archive_given_as_data(lab):
+    Path("faces.zip").write_bytes(b"PK")
+    outcome = lab.attempt("--data", "faces.zip")
+    assert outcome.exit_code == 2
+    assert "unpack it first" in outcome.stderr
