@@ -1,0 +1,68 @@
+"""A table's content, apart from any format."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from pose_bench.evaluation.intervals import Estimate
+
+Key = tuple[str, ...]  # a row's or column's names, the outer group first
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A cell with nothing set is a place that has no figure, such as a gallery's own pose."""
+
+    measured: Estimate | None = None
+    deviation: float | None = None  # between folds
+    published: str = ""  # as printed, perhaps with "± deviation"
+    not_run: bool = False
+    decimals: int = 1
+    source: str = ""  # the run that it was measured in
+    notes: tuple[str, ...] = ()
+
+    def noting(self, *notes: str) -> "Cell":
+        return replace(self, notes=tuple(dict.fromkeys((*self.notes, *notes))))
+
+    @property
+    def status(self) -> str:
+        if self.measured:
+            return "measured"
+        return "not run" if self.not_run else "quoted" if self.published else ""
+
+    @property
+    def difference(self) -> float | None:
+        """Measured less published, both as they are shown."""
+        if not (self.measured and self.published):
+            return None
+        shown = round(self.measured.value, self.decimals)
+        return round(shown - float(self.published.partition("±")[0]), 8) + 0.0
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The columns that a figure draws, and where."""
+
+    label: str
+    positions: dict[Key, float]
+
+
+@dataclass(frozen=True)
+class Table:
+    stub: Key  # the headings above the rows' names
+    cells: dict[Key, dict[Key, Cell]]  # by row, then by column; every row has every column
+    notes: list[str] = field(default_factory=list)
+    axis: Axis | None = None
+    name: str = ""
+    title: str = ""
+
+    @property
+    def columns(self) -> list[Key]:
+        return list(next(iter(self.cells.values())))
+
+    def places(self) -> Iterator[tuple[Key, Key, Cell]]:
+        for row, cells in self.cells.items():
+            for column, cell in cells.items():
+                yield row, column, cell
+
+    def named(self, name: str, title: str) -> "Table":
+        return replace(self, name=name, title=title)

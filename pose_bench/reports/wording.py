@@ -1,0 +1,72 @@
+"""What tables and figures call a setting, and what they must say about it."""
+
+from pose_bench.reports.runs import Run, Setting
+
+CONTROL = "Whitened PCA is a control that the paper lacks."
+OURS = "Our method, not the paper's: its features and matching are its own."
+_STAND_IN = "Plain nearest neighbour, which stands in for the SIFT and Gabor methods that Li & Huang cite."
+_SEEN_PEOPLE = (
+    "Uses the shipped landmark model, which was trained on the London Set's people; see docs/reproduction.md."
+)
+INTERVALS = "The 95% intervals resample people."
+
+# By label and method, so that a user's own entry under one of these labels keeps its name.
+_NAMES = {
+    ("pca", "pca"): "PCA",
+    ("whitened-pca", "whitened-pca"): "Whitened PCA (control)",
+    ("subtraction", "subtraction"): "Subtraction",
+    ("rim-ism", "rim-ism"): "RIM-ISM",
+    ("sift", "nearest"): "SIFT, nearest neighbour",
+    ("gabor", "nearest"): "Gabor, nearest neighbour",
+    ("embedding", "embedding"): "Embedding",
+    ("lda", "lda"): "LDA",
+    ("within-whitening", "within-whitening"): "Within-whitening (ours)",
+}
+_SWEPT = {
+    "align.mask=none": "unmasked",
+    "align.mask=face": "face blanked",
+    "align.mask=surroundings": "face only",
+}
+
+
+def method_name(setting: Setting) -> str:
+    """The name without what is swept."""
+    name = _NAMES.get((setting["label"], setting["resolved"]["method"]), setting["label"])
+    return f"{name} ({setting['columns']['feature']})" if name == "Embedding" else name
+
+
+def setting_name(setting: Setting, without: str = "") -> str:
+    """`without` names a swept option that is shown elsewhere."""
+    swept = setting["name"].removeprefix(setting["label"]).split()
+    shown = [_SWEPT.get(part, part) for part in swept if part.partition("=")[0] != without]
+    return ", ".join([method_name(setting), *shown])
+
+
+def aligns(setting: Setting) -> list[dict[str, str]]:
+    return [channel["align"] for channel in setting["resolved"]["channels"]]
+
+
+def cautions(run: Run, setting: Setting) -> list[str]:
+    """What a reader must know about any figure of this setting."""
+    notes = []
+    if run.result.caveat:
+        notes.append(f"{run.result.caveat.upper()}: these figures are not comparable with a paper's.")
+    if setting["label"] in ("sift", "gabor") and setting["resolved"]["method"] == "nearest":
+        notes.append(_STAND_IN)
+    is_london = run.record["data"]["database"] == "london" and not run.record["data"]["synthetic"]
+    if is_london and any(map(_uses_shipped_landmarks, aligns(setting))):
+        notes.append(_SEEN_PEOPLE)
+    if faceless := len(setting.get("no_face", ())):
+        notes.append(
+            f"No usable face in {faceless:,} of {len(run.result.keys):,} images; as probes they count as wrong."
+        )
+    return notes
+
+
+def hardware(run: Run) -> str:
+    return f"{run.record['cpu']['name']} ({run.record['cpu']['system']})"
+
+
+def _uses_shipped_landmarks(align: dict[str, str]) -> bool:
+    uses = align["mode"] == "frontal" or align["points"] == "landmarks" or align["mask"] == "surroundings"
+    return uses and not align["landmark_model"]
