@@ -10,7 +10,7 @@ from pose_bench.reports.published import Published, published
 from pose_bench.reports.run_tables import pair_table
 from pose_bench.reports.runs import Run, Setting
 from pose_bench.reports.sources import Experiment, Found, Sources
-from pose_bench.reports.table import Axis, Cell, Key, Table
+from pose_bench.reports.table import Cell, Key, Table, dims_axis, yaw_axis
 from pose_bench.reports.wording import CONTROL, OURS, hardware
 
 _PAPER = "duan2018"
@@ -125,8 +125,7 @@ def figure5(sources: Sources) -> Table:
         for gallery in _poses(experiment)
         for name in methods[all_dims[0]]
     }
-    axis = Axis("Dimensions", {(str(dims),): dims for dims in all_dims})
-    return Table(("Gallery", "Method"), cells, [_ONLY_MEASURED, _CROP], axis)
+    return Table(("Gallery", "Method"), cells, [_ONLY_MEASURED, _CROP], dims_axis(all_dims))
 
 
 def figure6(sources: Sources) -> Table:
@@ -155,8 +154,8 @@ def _seconds(stages: Sequence[str] | None, decimals: int, run: Run, setting: Set
 def _pairs(experiment: Experiment, proposed: str, **values: int) -> Table:
     poses, yaw = _poses(experiment), DATABASES[experiment.config.protocol.database].yaw
     methods = _three_methods(experiment, proposed, **values)
-    table = pair_table(methods, poses, {pose: yaw[pose] for pose in poses})
-    return replace(table, notes=[_ONLY_MEASURED, _CROP])
+    axis = yaw_axis({pose: yaw[pose] for pose in poses})
+    return replace(pair_table(methods, poses, poses), notes=[_ONLY_MEASURED, _CROP], axis=axis)
 
 
 def _poses(experiment: Experiment) -> list[str]:
@@ -175,7 +174,9 @@ def _by_feature(sources: Sources, database: str, proposed: str, **values: int) -
     return {
         (feature, name): found
         for feature in _FEATURES
-        for name, found in _three_methods(sources[f"{database}_{feature.lower()}"], proposed, **values).items()
+        for name, found in _three_methods(
+            sources[f"{database}_{feature.lower()}"], proposed, **values
+        ).items()
     }
 
 

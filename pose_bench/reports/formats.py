@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Callable, Sequence
 
 from pose_bench.files import csv_text
+from pose_bench.reports.catalogue import TABLES
 from pose_bench.reports.latex import latex
 from pose_bench.reports.layout import Layout, Line, Text, lay_out
 from pose_bench.reports.table import Cell, Table
@@ -55,7 +56,7 @@ def _printable(text: str) -> str:
 
 
 def _text(layout: Layout) -> list[str]:
-    lines = [_printable(f"{layout.title}  [{layout.name}]" if layout.name not in layout.title else layout.title)]
+    lines = [_printable(f"{layout.title}  [{layout.name}]" if layout.name in TABLES else layout.title)]
     if layout.groups:
         *upper, last = layout.header
         body = [line for group in layout.groups for line in group]
@@ -69,7 +70,9 @@ def _text(layout: Layout) -> list[str]:
         lines += [*(_text_line(line, widths, layout.stub_width) for line in body), rule]
     for note in layout.notes:
         # A command stays on one line, so that it can be copied.
-        text = re.sub(r"posebench run \S+", lambda command: command[0].replace(" ", "\0"), _printable(note.text))
+        text = re.sub(
+            r"posebench run \S+", lambda command: command[0].replace(" ", "\0"), _printable(note.text)
+        )
         wrapped = textwrap.wrap(
             f"({note.marks}) {text}" if note.marks else text,
             _NOTE_WIDTH,
@@ -97,7 +100,8 @@ def _spanned(line: Line) -> list[slice]:
 def _spanning_line(line: Line, widths: Sequence[int]) -> str:
     spans = [(_marked(cell), _width(widths[part])) for cell, part in zip(line, _spanned(line), strict=True)]
     return _GAP.join(
-        f" {text} ".center(width, "_") if 0 < len(text) < width - 3 else text.rjust(width) for text, width in spans
+        f" {text} ".center(width, "_") if 0 < len(text) < width - 3 else text.rjust(width)
+        for text, width in spans
     ).rstrip()
 
 
@@ -121,7 +125,9 @@ def _markdown(layout: Layout) -> list[str]:
         rule = "|" + ":--|" * layout.stub_width + "--:|" * (len(last) - layout.stub_width)
         lines += [_markdown_line(last), rule]
         lines += [*(_markdown_line(line) for group in layout.groups for line in group), ""]
-    return lines + [f"- {_superscript(note.marks)}{' ' * bool(note.marks)}{_escaped(note.text)}" for note in layout.notes]
+    return lines + [
+        f"- {_superscript(note.marks)}{' ' * bool(note.marks)}{_escaped(note.text)}" for note in layout.notes
+    ]
 
 
 def _markdown_line(line: Line) -> str:

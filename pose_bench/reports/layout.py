@@ -75,7 +75,9 @@ def lay_out(table: Table) -> Layout:
             (cell,) = table.cells[row].values()
             if not groups or row[:-1] != previous[:-1]:
                 groups.append([])
-            groups[-1].append(names + [Text(_PARTS[part](cell), minor=part == "95% interval") for part in parts])
+            groups[-1].append(
+                names + [Text(_PARTS[part](cell), minor=part == "95% interval") for part in parts]
+            )
         else:
             groups.append(_stacked(table, row, names, footnotes, names_parts))
         previous = row
@@ -85,7 +87,9 @@ def lay_out(table: Table) -> Layout:
         header = _header(table.columns, stub, footnotes)
     general = [*footnotes.general, *table.notes]
     if "95% interval" in parts:
-        general.append(INTERVALS if side_by_side or names_parts else f"{INTERVALS[:-1]}, and are in brackets.")
+        general.append(
+            INTERVALS if side_by_side or names_parts else f"{INTERVALS[:-1]}, and are in brackets."
+        )
     if sources := dict.fromkeys(cell.source for cell in cells if cell.source):
         general.append(f"Measured: {'; '.join(sources)}.")
     notes = [Text(note, mark) for note, mark in footnotes.letters.items()] + [Text(note) for note in general]

@@ -9,7 +9,7 @@ from pose_bench.evaluation.intervals import Estimate
 from pose_bench.reports.published import published
 from pose_bench.reports.runs import Run, Setting
 from pose_bench.reports.sources import Experiment, Sources
-from pose_bench.reports.table import Axis, Cell, Key, Table
+from pose_bench.reports.table import Cell, Key, Table, dims_axis
 from pose_bench.reports.wording import hardware, method_name
 
 _PAPER = "li2019"
@@ -60,7 +60,7 @@ def figure(name: str, degrees: int, sources: Sources) -> Table:
         "The paper's text gives only RIM-ISM's highest point. Its DeepFace curve cannot be run.",
         f"Published: {paper.citation}.",
     ]
-    return Table(("Method",), cells, notes, Axis("Dimensions", {(str(dims),): dims for dims in all_dims}))
+    return Table(("Method",), cells, notes, dims_axis(all_dims))
 
 
 def _methods(experiment: Experiment) -> dict[str, str]:

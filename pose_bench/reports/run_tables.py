@@ -6,10 +6,11 @@ from functools import partial
 
 import numpy as np
 
+from pose_bench.evaluation.curves import Verification
 from pose_bench.evaluation.intervals import Estimate
 from pose_bench.reports.runs import Run, Setting
 from pose_bench.reports.sources import Found, settings_of
-from pose_bench.reports.table import Axis, Cell, Key, Table
+from pose_bench.reports.table import Cell, Key, Table
 from pose_bench.reports.wording import aligns, setting_name
 
 FALSE_ACCEPT_RATES = (0.01, 0.001)
@@ -23,8 +24,7 @@ def tables_of(run: Run) -> list[Table]:
     found = settings_of(run)
     tables = [summary_table(found).named(run.name, f"{run.name}: accuracy (%)")]
     if len(run.gallery_names) > 1 and len(found) <= _MOST_MATRICES:
-        yaws = {pose: run.yaw(pose) for pose in run.probe_poses}
-        pairs = replace(pair_table(by_name(found), run.gallery_names, yaws), axis=None)
+        pairs = pair_table(by_name(found), run.gallery_names, run.probe_poses)
         tables.append(pairs.named(f"{run.name}_pairs", f"{run.name}: accuracy (%) by gallery and probe pose"))
     return [*tables, score_table(run).named(f"{run.name}_scores", f"{run.name}: beyond rank 1 (%)")]
 
@@ -59,16 +59,15 @@ def summary_table(found: Sequence[Found]) -> Table:
     return Table(("Method",), cells, notes)
 
 
-def pair_table(methods: Mapping[str, Found], galleries: Sequence[str], yaws: Mapping[str, float | None]) -> Table:
+def pair_table(methods: Mapping[str, Found], galleries: Sequence[str], poses: Sequence[str]) -> Table:
     """Galleries down and probe poses across."""
     cells: dict[Key, dict[Key, Cell]] = {
-        (gallery, name): {(pose,): found.accuracy(gallery, [pose]) for pose in yaws}
+        (gallery, name): {(pose,): found.accuracy(gallery, [pose]) for pose in poses}
         | {("Mean",): found.accuracy(gallery)}
         for gallery in galleries
         for name, found in methods.items()
     }
-    axis = Axis("Probe yaw (degrees)", {(pose,): yaw for pose, yaw in yaws.items() if yaw is not None})
-    return Table(("Gallery", "Method"), cells, axis=axis)
+    return Table(("Gallery", "Method"), cells)
 
 
 def score_table(run: Run) -> Table:
@@ -78,13 +77,13 @@ def score_table(run: Run) -> Table:
     for name, found in by_name([item for item in settings_of(run) if item.run]).items():
         row = cells[(name,)] = {(f"Rank {rank}",): found.cell(partial(_within_rank, rank)) for rank in ranks}
         if run.has_scores:
-            for column, rate in _verification_rates(run, found.setting).items():
+            for column, rate in verification_rates(run.verification(found.setting)).items():
                 row[(column,)] = replace(row[("Rank 1",)], measured=Estimate(100 * rate), decimals=2)
     notes = ["All galleries and folds are pooled. A person's score is that of their best template."]
     if any(setting["columns"].get("neighbours", 1) not in (1, None) for setting in run.result.settings):
         notes.append("Rank 1 goes by score, so it differs from the accuracy of a vote of neighbours.")
     if run.has_scores:
-        notes.append("EER is the equal error rate; TAR, the true accepts at that rate of false accepts.")
+        notes.append("EER is the equal error rate; TAR and FAR are the true and false accept rates.")
     else:
         notes.append(f"This folder has no scores. For EER, TAR and the ROC: posebench run {run.name}")
     return Table(("Method",), cells, notes)
@@ -127,10 +126,12 @@ def _within_rank(rank: int, run: Run, setting: Setting) -> Cell:
     return Cell(run.within_rank(setting, run.asked(), rank))
 
 
-def _verification_rates(run: Run, setting: Setting) -> dict[str, float]:
-    scores = run.verification(setting)
+def verification_rates(scores: Verification) -> dict[str, float]:
+    """By their headings, those that there are enough scores for."""
     if not scores.is_defined:
         return {}
     measurable = [rate for rate in FALSE_ACCEPT_RATES if rate * len(scores.impostor) >= 1]
     true_accepts = zip(measurable, scores.true_accepts(np.array(measurable)).tolist(), strict=True)
-    return {"EER": scores.equal_error_rate()} | {f"TAR at {rate:.1%}": tar for rate, tar in true_accepts}
+    return {"EER": scores.equal_error_rate()} | {
+        f"TAR at {100 * rate:g}% FAR": tar for rate, tar in true_accepts
+    }

@@ -135,9 +135,9 @@ class Run:
         for block, scores in read_scores(self.folder, self.result, setting["id"]):
             yield block, scores, self.sample_people[block.probes, None] == block.people
 
-    def verification(self, setting: Setting, gallery: str | None = None) -> Verification:
-        """The scores of all folds together, so that one threshold serves them all."""
-        parts = [part for part in self.scored_blocks(setting) if gallery in (None, part[0].gallery)]
+    def verification(self, setting: Setting) -> Verification:
+        """The scores of all galleries and folds together, so that one threshold serves them all."""
+        parts = list(self.scored_blocks(setting))
         return Verification.of(
             np.concatenate([scores.ravel() for _, scores, _ in parts]),
             np.concatenate([same.ravel() for _, _, same in parts]),

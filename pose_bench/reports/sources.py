@@ -47,7 +47,9 @@ class Found:
         return Cell() if list(poses) == [gallery] and not self.run else self.cell(measure)
 
     def accuracy_and_deviation(self) -> Cell:
-        return self.cell(lambda run, setting: Cell(run.accuracy(setting, run.asked()), run.deviation(setting)))
+        return self.cell(
+            lambda run, setting: Cell(run.accuracy(setting, run.asked()), run.deviation(setting))
+        )
 
 
 def settings_of(run: Run) -> list[Found]:
@@ -118,7 +120,9 @@ class Experiment:
             wanted, _ = _nearest(self.settings, found.setting)
             changes = list(_changes(found.setting["resolved"], wanted["resolved"]).values()) if wanted else []
             notes = [f"Not as in the bundled config: {abridge(changes, 3)}."] * bool(changes)
-            rows.append(replace(found, notes=(*found.notes, *self._objections, *notes, *self._seed_note(run))))
+            rows.append(
+                replace(found, notes=(*found.notes, *self._objections, *notes, *self._seed_note(run)))
+            )
         return rows
 
     def _objection(self, run: Run) -> str:

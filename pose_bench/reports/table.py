@@ -1,6 +1,6 @@
 """A table's content, apart from any format."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from pose_bench.evaluation.intervals import Estimate
@@ -44,6 +44,14 @@ class Axis:
 
     label: str
     positions: dict[Key, float]
+
+
+def dims_axis(all_dims: Iterable[int]) -> Axis:
+    return Axis("Dimensions", {(str(dims),): dims for dims in all_dims})
+
+
+def yaw_axis(yaws: Mapping[str, float | None]) -> Axis:
+    return Axis("Probe yaw (degrees)", {(pose,): yaw for pose, yaw in yaws.items() if yaw is not None})
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,8 @@
 """What tables and figures call a setting, and what they must say about it."""
 
+import re
+from typing import Any
+
 from pose_bench.reports.runs import Run, Setting
 
 CONTROL = "Whitened PCA is a control that the paper lacks."
@@ -31,8 +34,11 @@ _SWEPT = {
 
 def method_name(setting: Setting) -> str:
     """The name without what is swept."""
-    name = _NAMES.get((setting["label"], setting["resolved"]["method"]), setting["label"])
-    return f"{name} ({setting['columns']['feature']})" if name == "Embedding" else name
+    name = _NAMES.get((setting["label"], setting["resolved"]["method"]), str(setting["label"]))
+    if name != "Embedding":
+        return name
+    source = setting["columns"]["feature"]
+    return f"Embedding ({'SFace' if source.startswith('face_recognition_sface') else source})"
 
 
 def setting_name(setting: Setting, without: str = "") -> str:
@@ -42,7 +48,11 @@ def setting_name(setting: Setting, without: str = "") -> str:
     return ", ".join([method_name(setting), *shown])
 
 
-def aligns(setting: Setting) -> list[dict[str, str]]:
+def file_stem(name: str) -> str:
+    return re.sub(r"[^\w.=+-]+", "_", name).strip(".")[:120] or "_"
+
+
+def aligns(setting: Setting) -> list[dict[str, Any]]:
     return [channel["align"] for channel in setting["resolved"]["channels"]]
 
 
@@ -57,9 +67,8 @@ def cautions(run: Run, setting: Setting) -> list[str]:
     if is_london and any(map(_uses_shipped_landmarks, aligns(setting))):
         notes.append(_SEEN_PEOPLE)
     if faceless := len(setting.get("no_face", ())):
-        notes.append(
-            f"No usable face in {faceless:,} of {len(run.result.keys):,} images; as probes they count as wrong."
-        )
+        images = len(run.result.keys)
+        notes.append(f"No usable face in {faceless:,} of {images:,} images; as probes they count as wrong.")
     return notes
 
 
@@ -67,6 +76,6 @@ def hardware(run: Run) -> str:
     return f"{run.record['cpu']['name']} ({run.record['cpu']['system']})"
 
 
-def _uses_shipped_landmarks(align: dict[str, str]) -> bool:
+def _uses_shipped_landmarks(align: dict[str, Any]) -> bool:
     uses = align["mode"] == "frontal" or align["points"] == "landmarks" or align["mask"] == "surroundings"
     return uses and not align["landmark_model"]

@@ -1,0 +1,68 @@
+"""Every bundled experiment whose data is present, and then every table and figure."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pose_bench import bundled
+from pose_bench.config.load import load_config
+from pose_bench.datasets.registry import DATABASES
+from pose_bench.errors import PoseBenchError, UnavailableError
+from pose_bench.reports.catalogue import TABLES
+from pose_bench.reports.sources import Sources
+from pose_bench.reports.subjects import bundled_subject
+from pose_bench.reports.writing import write_subject
+from pose_bench.runner.data import default_root
+from pose_bench.runner.run import run_experiment
+
+log = logging.getLogger("posebench")
+
+
+@dataclass
+class Outcome:
+    ran: list[str] = field(default_factory=list)
+    left_out: dict[str, list[str]] = field(default_factory=dict)  # by reason: experiments, or methods of one
+    failed: dict[str, str] = field(default_factory=dict)  # experiments and tables, with their errors
+    files: int = 0
+
+
+def reproduce(results: Path, out: Path, jobs: int | None) -> Outcome:
+    outcome = Outcome()
+    for name in bundled.names(bundled.CONFIGS):
+        with _recorded(outcome, name):
+            _run(name, results, jobs, outcome)
+    log.warning("Writing tables and figures")
+    sources = Sources.under(results)
+    for name in TABLES:
+        with _recorded(outcome, f"table {name}"):
+            outcome.files += len(write_subject(bundled_subject(name, sources), out))
+    return outcome
+
+
+def _run(name: str, results: Path, jobs: int | None, outcome: Outcome) -> None:
+    config = load_config(bundled.CONFIGS / f"{name}.yaml")
+    if config.synthesise or config.protocol.database == "own":
+        return
+    if not (root := default_root(config.protocol)).exists():
+        database = DATABASES[config.protocol.database]
+        raise UnavailableError(f"{database.title} is not in {root}. {database.obtain}")
+    log.warning("Running %s", name)
+    result = run_experiment(config, None, results / name, jobs)
+    outcome.ran.append(name)
+    for setting in result.record["settings"]:
+        if setting["not_run"]:
+            outcome.left_out.setdefault(setting["not_run"], []).append(f"{setting['name']} of {name}")
+
+
+@contextmanager
+def _recorded(outcome: Outcome, name: str) -> Iterator[None]:
+    try:
+        yield
+    except UnavailableError as error:
+        outcome.left_out.setdefault(str(error), []).append(name)
+    except Exception as error:  # whatever goes wrong in one, the others' results are still wanted
+        kind = "" if isinstance(error, PoseBenchError) else f"{type(error).__name__}: "
+        outcome.failed[name] = f"{kind}{error}"
+        log.warning("%s failed; going on", name)
