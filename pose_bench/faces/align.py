@@ -11,10 +11,10 @@ import numpy as np
 from pose_bench.faces import scheme
 from pose_bench.faces.detect import detect_face
 
-# The crop, in distances from the eyes' midpoint to the mouth. Unlike the distance between the eyes,
+# Lengths are in distances from the eyes' midpoint to the mouth. Unlike the distance between the eyes,
 # that one survives a turn to profile.
-CROP_SIDE = 2.2
-EYE_LEVEL = 0.3  # share of the crop above the eyes
+_FACE_AND_HEAD = (2.2, 3.8)  # widths of crops
+_EYE_LEVELS = (0.3, 0.45)  # the share of each that is above the eyes
 FRONTAL_EYE_SPAN = 0.92
 LEAST_EYE_SPAN = 0.7  # an affine crop stretches narrower eyes no further than this one
 BLANK = 128
@@ -66,7 +66,7 @@ def complete_anchors(anchors: np.ndarray) -> np.ndarray | None:
     return np.array([left, right, np.where(np.isnan(nose), (eyes + mouth) / 2, nose), mouth])
 
 
-def anchored_crop(image: np.ndarray, anchors: np.ndarray, size: int, affine: bool) -> np.ndarray:
+def anchored_crop(image: np.ndarray, anchors: np.ndarray, size: int, width: float, affine: bool) -> np.ndarray:
     """A similarity or affine crop that stays stable from frontal to profile.
 
     A least-squares fit would collapse where the eyes coincide. Here the scale comes from the eye-to-mouth
@@ -81,8 +81,9 @@ def anchored_crop(image: np.ndarray, anchors: np.ndarray, size: int, affine: boo
         right *= np.hypot(*frame.down) / np.hypot(*right)
         down = right[::-1] * (-1, 1)
     middle = frame.eyes + frame.down / 2 - down / 2 - frame.turn * right
-    axes = np.column_stack([right, down]) * CROP_SIDE / size
-    return _sample(image, axes, middle - axes @ (np.array([0.5, EYE_LEVEL]) * size - 0.5), size)
+    axes = np.column_stack([right, down]) * width / size
+    eyes = np.array([0.5, np.interp(width, _FACE_AND_HEAD, _EYE_LEVELS)]) * size - 0.5
+    return _sample(image, axes, middle - axes @ eyes, size)
 
 
 def five_point_crop(image: np.ndarray, detection: np.ndarray, size: int) -> np.ndarray:

@@ -117,4 +117,4 @@ def _crop(image: np.ndarray, align: Align, anchors: Any, detection: Any, landmar
                 [frontal_face(np.ascontiguousarray(p), landmarks, align.size, align.fill) for p in planes]
             )
             return crop if align.colour else crop[..., 0]
-    return flat.anchored_crop(image, anchors, align.size, affine=align.mode == "affine")
+    return flat.anchored_crop(image, anchors, align.size, align.width, affine=align.mode == "affine")
