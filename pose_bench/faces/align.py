@@ -21,7 +21,7 @@ BLANK = 128
 _CLOSE_UP, _CLOSE_UP_BOXES = 128, 1.7  # its side in pixels, and in heights of the detector's box
 
 # Where ArcFace-style networks, SFace among them, expect the detector's five points in 112 x 112.
-_FIVE_POINTS = np.array([[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]])
+FIVE_POINTS = np.array([[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]])
 
 
 class _Frame(NamedTuple):
@@ -88,7 +88,7 @@ def anchored_crop(image: np.ndarray, anchors: np.ndarray, size: int, width: floa
 
 def five_point_crop(image: np.ndarray, detection: np.ndarray, size: int) -> np.ndarray:
     """The least-squares similarity crop that deep face models are trained on."""
-    found, wanted = detection[4:14].reshape(5, 2) @ (1, 1j), _FIVE_POINTS @ (1, 1j) * size / 112
+    found, wanted = detection[4:14].reshape(5, 2) @ (1, 1j), FIVE_POINTS @ (1, 1j) * size / 112
     centred = found - found.mean()
     factor = np.vdot(centred, centred) / np.vdot(centred, wanted - wanted.mean())
     origin = found.mean() - factor * wanted.mean()

@@ -70,7 +70,13 @@ def annotations_for(collection: Collection, align: Align) -> np.ndarray:
     uses_anchors = align.mode in ("similarity", "affine") or align.mask == "face"
     if not uses_anchors or align.points not in ("auto", "annotations"):
         return np.full((len(collection.samples), 4, 2), np.nan)
-    return find_anchors(collection.samples, collection.root, align.annotations)
+    annotations = find_anchors(collection.samples, collection.root, align.annotations)
+    if (align.points == "annotations" or align.annotations) and np.isnan(annotations).all():
+        raise PoseBenchError(
+            f"found no annotation for any image in {align.annotations or collection.root}; "
+            "use --set align.points=detector to do without"
+        )
+    return annotations
 
 
 def _recipe(collection: Collection, align: Align) -> _Recipe:

@@ -1,0 +1,174 @@
+"""Each method against the explicit form of its equations."""
+
+import re
+
+import numpy as np
+import pytest
+from scipy.linalg import orth, subspace_angles
+from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import normalize
+
+from pose_bench import Lda, Nearest, PoseBenchError, RimIsm, Subtraction, WhitenedPca, WithinWhitening
+from pose_bench.evaluation.decisions import NO_ANSWER, person_scores, predict, true_ranks
+from pose_bench.methods.ism import subspace_bases, subspace_similarity
+from pose_bench.methods.subtraction import different_person_pairs, pair_counts, same_person_pairs
+
+PEOPLE = np.random.default_rng(0).permutation(np.repeat(np.arange(12), [2, 3, 4, 5, 6, 1] * 2))
+
+
+def faces(*shape, people=PEOPLE, seed=0):
+    rng = np.random.default_rng(seed)
+    return rng.normal(size=(people.max() + 1, *shape))[people] + rng.normal(size=(len(people), *shape))
+
+
+def pair_matrices(vectors):
+    """L, V, and their counterparts for people's means: equation 14."""
+    means = np.array([vectors[person == PEOPLE].mean(axis=0) for person in range(12)])
+    same, different = same_person_pairs(PEOPLE), different_person_pairs(PEOPLE)
+    within = vectors[same[:, 0]] - vectors[same[:, 1]]
+    between = means[different[:, 0]] - means[different[:, 1]]
+    return within[:, 0].T, within[:, 1].T, between[:, 0].T, between[:, 1].T
+
+
+@pytest.mark.parametrize("alpha", [0, 1e-4, 0.05])
+def test_the_transformation_is_the_minimum_of_equation_15(alpha):
+    vectors = faces(2, 5)
+    method = Subtraction(alpha=alpha)
+    method.fit(vectors, PEOPLE)
+    a, (ell, v, ell_hat, v_hat) = method.transformation, pair_matrices(vectors)
+
+    def cost(a):
+        return ((ell - a @ v) ** 2).sum() - alpha * ((ell_hat - a @ v_hat) ** 2).sum()
+
+    explicit = (ell @ v.T - alpha * ell_hat @ v_hat.T) @ np.linalg.inv(v @ v.T - alpha * v_hat @ v_hat.T)
+    np.testing.assert_allclose(a, explicit, atol=1e-10)
+    for step in np.eye(25).reshape(25, 5, 5) * 1e-3:
+        assert cost(a + step) == pytest.approx(cost(a - step), abs=1e-9)
+        assert cost(a + step) > cost(a)
+    np.testing.assert_allclose(method.transform(vectors)[3], vectors[3, 0] - a @ vectors[3, 1])
+
+
+def test_the_descent_converges_to_the_closed_form():
+    vectors = faces(2, 8) * np.geomspace(100, 1, 8)
+    closed, descent = Subtraction(alpha=0.01), Subtraction(alpha=0.01, solver="gradient-descent")
+    closed.fit(vectors, PEOPLE)
+    descent.fit(vectors, PEOPLE)
+    np.testing.assert_allclose(descent.transformation, closed.transformation, atol=1e-4)
+
+
+def test_an_alpha_without_a_minimum_is_refused_with_the_largest_that_works():
+    vectors = faces(2, 8)
+    with pytest.raises(PoseBenchError, match="not positive definite") as error:
+        Subtraction(alpha=0.4).fit(vectors, PEOPLE)
+    alpha, dims = re.search(r"alpha up to ([\d.]+), or dims up to (\d+)", str(error.value)).groups()
+    for factor, more in ((1, 0), (1.03, 1)):
+        for tried, columns in ((float(alpha) * factor, 8), (0.4, int(dims) + more)):
+            _, v, _, v_hat = pair_matrices(vectors[..., :columns])
+            assert (np.linalg.eigvalsh(v @ v.T - tried * v_hat @ v_hat.T)[0] > 0) == (not more)
+
+
+@pytest.mark.parametrize(("people", "poses", "counts"), [(100, 9, (3600, 4950)), (200, 7, (4200, 19_900))])
+def test_the_papers_pair_counts(people, poses, counts):
+    labels = np.repeat(np.arange(people), poses)
+    assert (len(same_person_pairs(labels)), len(different_person_pairs(labels))) == counts
+    assert pair_counts(labels) == counts
+
+
+def answers(scores, owners, neighbours=1, ties="nearest"):
+    scores, owners = np.array(scores, np.float32), np.array(owners)
+    people = np.unique(owners)
+    return predict(scores, owners, person_scores(scores, owners, people), people, neighbours, ties).tolist()
+
+
+@pytest.mark.parametrize("neighbours", [1, 3, 8])
+def test_votes_agree_with_scikit_learn(neighbours):
+    gallery, probes = faces(6), np.random.default_rng(1).normal(size=(300, 6))
+    expected = KNeighborsClassifier(neighbours).fit(normalize(gallery), PEOPLE).predict(normalize(probes))
+    assert answers(Nearest().score(probes, gallery), PEOPLE, neighbours, "lowest-label") == expected.tolist()
+
+
+def test_tied_votes_go_to_the_nearest_by_default():
+    scores, owners = [[0.5, 0.4, 0.9, 0.3, 0.1]], [0, 0, 1, 1, 2]
+    assert (answers(scores, owners, 4), answers(scores, owners, 4, "lowest-label")) == ([1], [0])
+
+
+@pytest.mark.parametrize("ties", ["nearest", "lowest-label"])
+@pytest.mark.parametrize("neighbours", [1, 2])
+def test_equal_or_missing_scores_are_never_a_hit(neighbours, ties):
+    scores = np.array([[0.7, 0.7, 0.1], [-np.inf] * 3], np.float32)
+    assert answers(scores, [0, 1, 2], neighbours, ties) == [NO_ANSWER] * 2
+    assert true_ranks(scores, np.arange(3), np.array([0, 0])).tolist() == [2, 0]
+
+
+def test_whitened_pca_agrees_with_scikit_learn():
+    vectors, method = faces(9), WhitenedPca()
+    coordinates = PCA(4).fit_transform(vectors)
+    method.fit(coordinates, PEOPLE)
+    expected = PCA(4, whiten=True).fit_transform(vectors)
+    np.testing.assert_allclose(normalize(method.transform(coordinates)), normalize(expected))
+
+
+def test_lda_agrees_with_scikit_learn():
+    vectors, method = faces(15), Lda(shrinkage=1e-9)
+    vectors -= vectors.mean(axis=0)
+    method.fit(vectors, PEOPLE)
+    ours = method.transform(vectors)
+    theirs = LinearDiscriminantAnalysis().fit_transform(vectors, PEOPLE)
+    np.testing.assert_allclose(method.score(ours, ours), method.score(theirs, theirs), atol=1e-6)
+
+
+@pytest.mark.parametrize("length", [9, 40])
+def test_ism_is_the_smallest_principal_angle_and_the_largest_eigenvalue_of_pqp(length):
+    rng = np.random.default_rng(0)
+    probes, people = rng.normal(size=(4, 3, length)), rng.normal(size=(5, 4, length))
+    found = subspace_similarity(subspace_bases(probes, 3), subspace_bases(people, 4))
+    for (probe, person), similarity in np.ndenumerate(found):
+        angles = subspace_angles(probes[probe].T, people[person].T)
+        p, q = (basis @ basis.T for basis in (orth(people[person].T), orth(probes[probe].T)))
+        assert similarity == pytest.approx(np.cos(angles.min()) ** 2)
+        assert similarity == pytest.approx(np.linalg.eigvalsh(p @ q @ p)[-1])
+
+
+@pytest.mark.parametrize("shape", [(6, 30), (30, 6)])
+def test_a_subspace_keeps_the_leading_directions(shape):
+    vectors = np.random.default_rng(0).normal(size=shape)
+    overlaps = subspace_bases(vectors, 3) @ np.linalg.svd(vectors).Vh[:3].T
+    np.testing.assert_allclose(np.abs(overlaps), np.eye(3), atol=1e-9)
+
+
+def test_one_image_enrols_a_person_in_ism_even_if_its_views_are_equal():
+    method, people = RimIsm(), np.arange(12).repeat(2)
+    vectors = method.transform(faces(1, 200, people=people).repeat(6, axis=1).astype(np.float32))
+    scores = method.score(vectors[1::2], method.enrol(vectors[::2], people[::2])[0])
+    np.testing.assert_allclose(scores, (vectors[1::2, 0] @ vectors[::2, 0].T) ** 2, atol=1e-5)
+
+
+@pytest.mark.parametrize("length", [7, 120])
+def test_within_whitening_is_the_cosine_after_explicit_whitening(length):
+    train, gallery, probes = (faces(length, seed=seed) + 2 for seed in range(3))
+    method = WithinWhitening(ridge=0.2)
+    method.fit(train.astype(np.float32), PEOPLE)
+    templates, owners = method.enrol(method.transform(gallery.astype(np.float32)), PEOPLE)
+
+    units = normalize(train)
+    deviations = units - [units[person == PEOPLE].mean(axis=0) for person in PEOPLE]
+    scatter = deviations.T @ deviations
+    values, directions = np.linalg.eigh(scatter + 0.2 * scatter.trace() / len(train) * np.eye(length))
+    enrolled, asked = (
+        normalize((normalize(vectors) - units.mean(axis=0)) @ directions / np.sqrt(values))
+        for vectors in (gallery, probes)
+    )
+    means = normalize([enrolled[person == PEOPLE].mean(axis=0) for person in owners])
+    found = method.score(method.transform(probes.astype(np.float32)), templates)
+    np.testing.assert_allclose(found, asked @ means.T, atol=1e-3)
+
+
+def test_within_whitening_with_one_image_a_person_is_the_plain_cosine():
+    people, method = np.arange(5), WithinWhitening()
+    vectors = faces(20, people=people)
+    method.fit(vectors, people)
+    described, centred = method.transform(vectors), normalize(vectors) - normalize(vectors).mean(axis=0)
+    found = method.score(described, method.enrol(described, people)[0])
+    np.testing.assert_allclose(found, Nearest().score(centred, centred))
