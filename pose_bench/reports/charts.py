@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pose_bench.datasets.samples import NO_POSE
 from pose_bench.evaluation.curves import cmc
 from pose_bench.reports.run_tables import by_name, front_gallery, pair_table
 from pose_bench.reports.runs import Run, Setting
@@ -76,10 +77,11 @@ def _from_table(table: Table, axis: Axis) -> Lines | None:
     """A panel for each group of rows, and a curve for each row that was measured."""
     panels: dict[str, dict[str, Curve]] = {}
     for (*group, method), cells in table.cells.items():
-        measured = [(x, cells[column].measured) for column, x in axis.positions.items()]
-        if points := sorted((x, *estimate) for x, estimate in measured if estimate):
-            values = np.array(points, float).T
-            title = f"{table.stub[0]} {group[0]}" if group else ""
+        if any(cells[column].measured for column in axis.positions):
+            # NaN breaks the line where nothing was measured, such as at the gallery's own pose.
+            points = [(x, *(cells[column].measured or [np.nan] * 3)) for column, x in axis.positions.items()]
+            values = np.array(sorted(points, key=lambda point: point[0]), float).T
+            title = f"{table.stub[0]} {group[0]}" if group and group != [NO_POSE] else ""
             panels.setdefault(title, {})[method] = Curve(values[0], values[1], values[2:])
     caption = f"{table.title}. {_BARS}"
     return Lines(table.name, caption, "", axis.label, _ACCURACY, panels) if panels else None
@@ -102,10 +104,10 @@ def _heat_maps(run: Run, methods: dict[str, Found]) -> HeatMaps | None:
 
 
 def _against_angle(run: Run, methods: dict[str, Found]) -> Lines | None:
-    yaws = {pose: run.yaw(pose) for pose in run.probe_poses}
-    if len(set(yaws.values()) - {None}) < 2:
+    yaws = run.record["poses"]
+    if len({yaws[pose] for pose in run.probe_poses} - {None}) < 2:
         return None
-    table = pair_table(methods, [front_gallery(run) or run.gallery_names[0]], run.probe_poses)
+    table = pair_table(methods, [front_gallery(run) or run.gallery_names[0]], list(yaws))
     return _from_table(table.named("angle", "Accuracy against the probe's nominal yaw"), yaw_axis(yaws))
 
 

@@ -181,8 +181,8 @@ def _layout(comparison: Comparison) -> Layout:
     first, second = (run.origin for run in comparison.runs)
     notes = [
         f"A and B are from {first}." if first == second else f"A is from {first}, and B from {second}.",
-        "Ahead counts the people with more hits under A, and under B. p is from the exact two-sided sign-flip "
-        f"test on each person's hits, and decides the verdict at {_LEVEL}.",
+        "Ahead counts the people with more hits under A, and under B.",
+        f"p is from the exact two-sided sign-flip test on each person's hits. The verdict is at {_LEVEL}.",
         INTERVALS,
         *[f"p is not corrected for the {len(lines)} comparisons."] * (len(lines) > 1),
         *comparison.cautions,

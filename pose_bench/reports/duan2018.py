@@ -89,7 +89,7 @@ def table6(sources: Sources) -> Table:
         for row in (row for row in paper.rows if row.startswith(f"{feature} Proposed")):
             alpha = row.split()[-1]
             found = experiment.find("subtraction", alpha=float(alpha))
-            cells[feature, f"Proposed, alpha={alpha}"] = reproduced(found, row)
+            cells[feature, f"Proposed (alpha={alpha})"] = reproduced(found, row)
         cells[feature, "Whitened PCA"] = _control(experiment).accuracy_and_deviation()
     cells |= {("Quoted", rival): paper.quote(rival, column) for rival in paper.quoted}
     cells["Ours", "Within-whitening"] = _ours(sources["lfwa_best"]).accuracy_and_deviation()

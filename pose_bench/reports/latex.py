@@ -38,7 +38,7 @@ def latex(layout: Layout) -> list[str]:
         if groups:
             lines += [r"\sbox0{%", *_tabular(layout, groups), f"{_FITTED}%", r"\usebox0\par\smallskip"]
         if number == len(pages) - 1:
-            notes = [f"{_superscript(note.marks)}{escaped(note.text)}\\par" for note in layout.notes]
+            notes = list(map(_note, layout.notes))
             lines += [r"\begin{minipage}{\linewidth}\scriptsize\raggedright", *notes, r"\end{minipage}"]
         lines.append(r"\end{table}")
     return lines
@@ -98,8 +98,15 @@ def _line(line: Line) -> str:
 
 
 def _cell(cell: Text) -> str:
-    text = escaped(cell.text) + _superscript(cell.marks)
+    text = re.sub(r"\balpha(?==|$)", r"$\\alpha$", escaped(cell.text))
+    text = re.sub(r"(?<=[ =])1e-0?(\d+)\b", r"$10^{-\1}$", text) + _superscript(cell.marks)
     return rf"{{\scriptsize {text}}}" if cell.minor and text else text
+
+
+def _note(note: Text) -> str:
+    """Sentences run on, to save room. A marked note, or one that ends in a command, ends its line."""
+    ends_line = bool(note.marks) or not note.text.endswith(".")
+    return _superscript(note.marks) + escaped(note.text) + r"\par" * ends_line
 
 
 def _superscript(marks: str) -> str:

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from pose_bench.reports.table import Cell, Key, Table
-from pose_bench.reports.wording import INTERVALS
+from pose_bench.reports.wording import INTERVALS, NOT_RUN
 
 
 class Text(NamedTuple):
@@ -47,11 +47,12 @@ def _interval(cell: Cell) -> str:
     return f"[{cell.measured.low:.1f}, {cell.measured.high:.1f}]"
 
 
+_INTERVAL = "95% interval"
 _PARTS: dict[str, Callable[[Cell], str]] = {
     "published": lambda cell: cell.published,
     "measured": _measured,
     "difference": _difference,
-    "95% interval": _interval,
+    _INTERVAL: _interval,
 }
 
 
@@ -59,7 +60,7 @@ def lay_out(table: Table) -> Layout:
     """The parts of a cell stand side by side in a table of one column, and else above each other."""
     cells = [cell for _, _, cell in table.places()]
     if not any(cell.measured or cell.published for cell in cells):
-        reasons = dict.fromkeys(note for cell in cells for note in cell.notes if note.startswith("Not run"))
+        reasons = dict.fromkeys(note for cell in cells for note in cell.notes if note.startswith(NOT_RUN))
         return Layout(table.name, table.title, 0, [], [], [Text(reason) for reason in reasons])
     footnotes = _Footnotes(table)
     parts = [name for name, part in _PARTS.items() if any(map(part, cells))]
@@ -71,25 +72,24 @@ def lay_out(table: Table) -> Layout:
     for row in table.cells:
         names = [Text("" if (name,) == previous[:1] else name) for name in row[:-1]]
         names.append(Text(row[-1], footnotes.marks(row=row)))
+        if not groups or names_parts or row[:-1] != previous[:-1] or not (side_by_side or row[:-1]):
+            groups.append([])
         if side_by_side:
             (cell,) = table.cells[row].values()
-            if not groups or row[:-1] != previous[:-1]:
-                groups.append([])
-            groups[-1].append(
-                names + [Text(_PARTS[part](cell), minor=part == "95% interval") for part in parts]
-            )
+            groups[-1].append(names + [Text(_PARTS[part](cell), minor=part == _INTERVAL) for part in parts])
         else:
-            groups.append(_stacked(table, row, names, footnotes, names_parts))
+            groups[-1] += _stacked(table, row, names, footnotes, names_parts)
         previous = row
     if side_by_side:
         header = [stub + [Text(part.capitalize()) for part in parts]]
     else:
         header = _header(table.columns, stub, footnotes)
-    general = [*footnotes.general, *table.notes]
-    if "95% interval" in parts:
+    general = list(footnotes.general)
+    if _INTERVAL in parts:
         general.append(
             INTERVALS if side_by_side or names_parts else f"{INTERVALS[:-1]}, and are in brackets."
         )
+    general += table.notes
     if sources := dict.fromkeys(cell.source for cell in cells if cell.source):
         general.append(f"Measured: {'; '.join(sources)}.")
     notes = [Text(note, mark) for note, mark in footnotes.letters.items()] + [Text(note) for note in general]
@@ -107,7 +107,7 @@ def _stacked(table: Table, row: Key, names: Line, footnotes: "_Footnotes", names
                 # A note on a cell that has both parts is most often about the measurement.
                 is_marked = name == "measured" or not _measured(cells[column])
                 marks = unmarked.pop(column, "") if text and is_marked else ""
-                line.append(Text(text, marks, minor=name == "95% interval"))
+                line.append(Text(text, marks, minor=name == _INTERVAL))
             lines.append(line)
     return lines
 

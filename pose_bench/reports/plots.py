@@ -11,7 +11,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator
 
 from pose_bench.reports.charts import Chart, Curve, HeatMaps, Lines
 
@@ -80,7 +80,8 @@ def _lines(figure: Figure, chart: Lines) -> None:
         axes.set(ylabel=chart.y_label * (number % columns == 0))
     width = _PAGE_INCHES if columns > 1 else 4.0
     labels = [textwrap.fill(name, 60) for name in names]
-    across = max(1, min(len(names), int(width * 16 // (max(map(len, names)) + 7))))
+    lengths, room = [len(name) + 7 for name in names], int(width * 16)  # in letters, with the line's sample
+    across = len(names) if sum(lengths) <= room else max(1, room // max(lengths))
     figure.set_size_inches(
         width, rows * (1.9 if columns > 1 else 2.7) + 0.17 * -(-len(names) // across) + 0.2
     )
@@ -103,6 +104,7 @@ def _frame(axes: Axes, chart: Lines, ticks: np.ndarray, crowded: bool) -> None:
     axes.set_axisbelow(True)
     if chart.log_x:
         axes.set(xscale="log", xlim=(ticks[0], ticks[-1]))
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if ticks[-1] < 300 * ticks[0] else (1,)))
     elif len(ticks) <= _MOST_TICKS and np.ptp(ticks) > 0:
         if np.diff(ticks).min() / np.ptp(ticks) > 0.06:
             axes.set_xticks(ticks)
@@ -130,9 +132,8 @@ def _heat_maps(figure: Figure, chart: HeatMaps) -> None:
         is_low, is_left = number >= len(all_axes) - columns, number % columns == 0
         _name_poses(axes, chart.probes if is_low else [], chart.galleries if is_left else [])
         axes.set(title=textwrap.fill(name, 32), aspect="equal", ylim=(down, 0), frame_on=False)
-    figure.colorbar(mesh, ax=all_axes, label="Accuracy (%)", shrink=0.8 / rows, pad=0.02).outline.set_visible(
-        False
-    )  # type: ignore[operator]
+    bar = all_axes[columns - 1].inset_axes((1.05, 0, 0.05, 1), frame_on=False)
+    figure.colorbar(mesh, cax=bar, label="Accuracy (%)")
 
 
 def _name_poses(axes: Axes, probes: Sequence[str], galleries: Sequence[str]) -> None:

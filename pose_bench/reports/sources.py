@@ -14,7 +14,7 @@ from pose_bench.config.load import load_config
 from pose_bench.errors import PoseBenchError, abridge
 from pose_bench.reports.runs import Run, Setting
 from pose_bench.reports.table import Cell
-from pose_bench.reports.wording import cautions
+from pose_bench.reports.wording import NOT_RUN, cautions
 from pose_bench.results.folder import RECORD, read_record
 
 # The authors' crop of these databases is unknown, so the user's is as good as ours.
@@ -54,7 +54,9 @@ class Found:
 
 def settings_of(run: Run) -> list[Found]:
     return [
-        Found(None, setting, (_unavailable(setting),)) if setting["not_run"] else Found(run, setting)
+        Found(None, setting, (_not_run(run.name, [_unavailable(run, setting)]),))
+        if setting["not_run"]
+        else Found(run, setting)
         for setting in run.record["settings"]
     ]
 
@@ -93,7 +95,7 @@ class Experiment:
         for setting in self.settings:
             if setting["label"] == label and values.items() <= setting["columns"].items():
                 return self.measured(setting)
-        return Found(None, {}, (f"Not run: the config {self.name} has no setting {label} for this cell.",))
+        return Found(None, {}, (f"{NOT_RUN}. The config {self.name} has no {label} for this cell.",))
 
     def measured(self, wanted: Setting) -> Found:
         """A bundled setting, in the first run that has it unchanged."""
@@ -105,16 +107,18 @@ class Experiment:
                 reason = abridge(list(changes.values()), 2) or "it lacks this setting"
                 objections.append(_does_not_count(run, reason))
             elif setting["not_run"]:
-                objections.append(_unavailable(setting))
+                objections.append(_unavailable(run, setting))
             else:
                 notes = [f"Cropped otherwise than in the bundled config: {', '.join(crop)}."] * bool(crop)
                 return Found(run, setting, (*objections, *notes, *self._seed_note(run)))
-        return Found(None, wanted, (self._not_run(objections),))
+        return Found(None, wanted, (_not_run(self.name, objections),))
 
     def as_run(self) -> list[Found]:
         """Whatever settings the first run that counts has, with notes on those that are not as bundled."""
         if not self.runs:
-            return [Found(None, setting, (self._not_run(self._objections),)) for setting in self.settings]
+            return [
+                Found(None, setting, (_not_run(self.name, self._objections),)) for setting in self.settings
+            ]
         run, rows = self.runs[0], []
         for found in settings_of(run):
             wanted, _ = _nearest(self.settings, found.setting)
@@ -140,10 +144,6 @@ class Experiment:
     def _seed_note(self, run: Run) -> list[str]:
         seed = run.record["seed"]
         return [f"Run with seed {seed}, not the bundled {self.config.seed}."] * (seed != self.config.seed)
-
-    def _not_run(self, objections: Sequence[str]) -> str:
-        reasons = [objection.removeprefix("Not run: ") for objection in dict.fromkeys(objections)]
-        return " ".join(["Not run.", *reasons, f"To fill it: posebench run {self.name}"])
 
 
 class Sources:
@@ -181,8 +181,13 @@ def _does_not_count(run: Run, reason: str) -> str:
     return f"{origin[0].upper()}{origin[1:]} does not count: {reason}."
 
 
-def _unavailable(setting: Setting) -> str:
-    return f"Not run: {' '.join(setting['not_run'].split()).rstrip('.')}."
+def _unavailable(run: Run, setting: Setting) -> str:
+    return f"In {run.origin}: {' '.join(setting['not_run'].split()).rstrip('.')}."
+
+
+def _not_run(config: str, objections: Sequence[str]) -> str:
+    command = [f"To fill it: posebench run {config}"] * (config in bundled.names(bundled.CONFIGS))
+    return " ".join([f"{NOT_RUN}.", *objections, *command])
 
 
 def _nearest(settings: Sequence[Setting], wanted: Setting) -> tuple[Setting | None, dict[str, str]]:

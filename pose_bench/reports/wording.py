@@ -11,6 +11,7 @@ _STAND_IN = "Plain nearest neighbour, which stands in for the SIFT and Gabor met
 _SEEN_PEOPLE = (
     "Uses the shipped landmark model, which was trained on the London Set's people; see docs/reproduction.md."
 )
+NOT_RUN = "Not run"  # starts each note that says why
 INTERVALS = "The 95% intervals resample people."
 
 # By label and method, so that a user's own entry under one of these labels keeps its name.
