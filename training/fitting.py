@@ -19,7 +19,7 @@ from training.photographs import Photograph
 
 # The makers' points whose mean is a landmark (image left, image right), and its doubt in x and y (cm).
 _SHARP, _ONLY_X = (0.03, 0.03), (0.06, 3)
-_ANNOTATED = {
+_ANNOTATED: dict[str, tuple[list[tuple[int, ...]], tuple[float, float]]] = {
     "nose_root": ([(50, 51, 56, 57)], _ONLY_X), "nose_bridge": ([(52, 58)], _ONLY_X),
     "nose_tip": ([(54, 60)], _ONLY_X), "nose_base": ([(55,)], (0.05, 0.08)),
     "upper_lip": ([(89, 90, 91)], _SHARP), "upper_lip_inside": ([(96,)], _SHARP),

@@ -68,7 +68,7 @@ def turned_view(
     `invent` is for a head fitted to one neutral front view: its depth and a smile are made up.
     """
     modes = random.normal(size=(int(head.identities.shape[2]),))
-    vertices = source.fit.vertices + combine(head.identities, modes) * ((0.4, 0.4, 1.0) if invent else 0.45)
+    vertices = source.fit.vertices + combine(head.identities, modes) * ((0.4, 0.4, 1.0) if invent else 0.75)
     paint, unseen = source.paint, source.unseen
     if random.random() < (0.5 if invent else 0.2):
         smile = random.uniform(0, 1.6 if invent else 0.7) * random.uniform(0.3, 1.3, 5)
@@ -88,9 +88,9 @@ def turned_view(
         source.normals @ pose.rotation.T,
     )
 
-    light = random.normal(size=3) * (0.6, 0.5, 0.3) + (0, 0.4, 0.7)
+    light = random.normal(size=3) * (0.9, 0.6, 0.3) + (0, 0.4, 0.6)
     lit = np.maximum(normals @ (light / np.linalg.norm(light)), 0)
-    shading = 1 + random.uniform(0, 0.8) * (lit - 0.75)
+    shading = np.exp(random.uniform(0, 1.4) * (lit - 0.75))
     values = np.column_stack([source.pixels, unseen, paint * (0.6 + 0.5 * normals[:, 2]), shading, depth])
     triangles = head.triangles[(normals[:, 2] > -0.5)[head.triangles[:, 0]]]
     index, weights = rasterise(pixels, depth, triangles, (SIDE, SIDE))

@@ -29,6 +29,7 @@ from training.reference import mean_face
 from training.rendering import prepare, same_view, turned_view
 
 VIEWS = 4
+STAGES = 5  # the finer ones would add more time than precision
 STARTS = 3
 FIRST_IMAGES, FINAL_IMAGES = 3000, 10000
 _SAME_VIEW_SHARE = 0.25
@@ -78,7 +79,7 @@ def make_examples(
 
 def learn(examples: Sequence[Example]) -> Cascade:
     click.echo(f"Training on {len(examples):,} images", err=True)
-    for cascade, error in train(examples, scheme.MIRROR, coarse_to_fine(VIEWS), STARTS):
+    for cascade, error in train(examples, scheme.MIRROR, coarse_to_fine(VIEWS)[:STAGES], STARTS):
         click.echo(f"  stage {len(cascade.stages)}: {error:.2%} of the box on held-out people", err=True)
     return cascade
 

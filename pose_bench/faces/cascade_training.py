@@ -66,7 +66,7 @@ def mirrored(image: np.ndarray, shape: np.ndarray, mirror: np.ndarray) -> tuple[
 
 
 def coarse_to_fine(views: int) -> list[Level]:
-    sizes = (32, 4.0), (44, 4.0), (56, 3.5), (72, 3.0), (92, 3.0)
+    sizes = (32, 4.0), (44, 4.0), (56, 3.5), (72, 3.0), (92, 3.0), (112, 3.0), (112, 3.0)
     return [Level(*size, min(views, number + 2)) for number, size in enumerate(sizes)]
 
 

@@ -15,6 +15,7 @@ from pose_bench.faces.reference import Square, reference_face
 # From the forehead to just below the lips. The jaw line and the ears change too much with the view.
 FRAME = Square(top=7.9, width=13.0)
 # Centimetres from the middle of the face to its edge, by height: inside the jaw line and the sideburns.
+# The frame's corners lie beyond it, and repeat it.
 _EDGE_HEIGHTS, _EDGE_WIDTHS = (-5.1, -3.8, -1, 2, 5.2, 7.9), (4.4, 5.3, 6.1, 6.3, 6.0, 5.0)
 
 _GRID = 52  # the warp is worked out at this size, and enlarged
@@ -38,7 +39,7 @@ def frontal_face(
     """The frontal rendering (size, size) of a grey or colour image, from `locate`'s landmarks (45, 3).
 
     Each pixel is a point of the reference face, and takes the value at its projection. A smooth residual
-    warp then draws the landmarks to `frontal_landmarks`. With `fill`, what the turn hides comes from the
+    warp then draws the landmarks to the reference's. With `fill`, what the turn hides comes from the
     other half of the face. `pose` saves estimating it again.
     """
     pose = pose or estimate_pose(landmarks)
@@ -56,17 +57,6 @@ def frontal_face(
         return face
     borrowed = _borrowed(yaw, size).reshape((size,) + (1,) * (face.ndim - 2))
     return np.rint(face + borrowed * (face[:, ::-1] - face.astype(np.float32))).astype(np.uint8)
-
-
-def face_mask(size: int) -> np.ndarray:
-    """True on the face in a frontal rendering. The corners outside it only repeat the face's edge."""
-    x, y = FRAME.grid(size)
-    return np.abs(x) <= np.interp(y, _EDGE_HEIGHTS, _EDGE_WIDTHS)
-
-
-def frontal_landmarks(size: int) -> np.ndarray:
-    """Where the 45 landmarks lie in every frontal rendering: (45, 2). Those of jaw and ears are outside."""
-    return FRAME.pixels(reference_face().landmarks, size)
 
 
 def _inward(projected: np.ndarray, pose: Pose, yaw: float) -> np.ndarray:
