@@ -32,7 +32,7 @@ def suggest(name: str, valid: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     choices = sorted(valid)
-    nearest = get_close_matches(name, choices, n=1)
+    nearest = get_close_matches(name.lower(), choices, n=1)
     return f"did you mean '{nearest[0]}'?" if nearest else f"choose from: {', '.join(choices) or 'nothing'}"
 
 

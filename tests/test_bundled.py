@@ -52,8 +52,7 @@ def shrunk(config):
     split = config.protocol.split
     changes = {"protocol.split.train_people": split.train_people and PEOPLE // 2}
     changes["protocol.split.rounds"] = split.rounds and 2
-    if any("dims" in setting.method.options for setting in config.settings):
-        changes["dims"] = 4
+    changes |= {f"methods.{one.label}.dims": 4 for one in config.settings if one.method.options.get("dims")}
     return changes | ({"synthesise.people": PEOPLE} if config.synthesise else {})
 
 

@@ -72,3 +72,4 @@ def test_a_scheduler_that_does_not_answer(lab, monkeypatch):
         outcome = lab.attempt("--scheduler", f"tcp://127.0.0.1:{reserved.getsockname()[1]}")
     assert outcome.exit_code == 1
     assert "cannot reach a Dask scheduler" in outcome.stderr
+    assert "cannot reach" in lab.attempt("--scheduler", "127.0.0.1:no-port").stderr

@@ -33,7 +33,7 @@ THOUSAND = str(list(range(1, 1001)))
 MISTAKES = {
     "empty": ("", "expected lines of 'key: value'"),
     "syntax": (HEAD + "methods: [pca\n", "line 3"),
-    "tab": (HEAD + "methods:\n\tpca:\n", "line 3"),
+    "tab": (HEAD + "methods:\n\tpca:\n", "use plain spaces"),
     "no methods": (HEAD, "'methods' is required"),
     "no protocol": ("methods: [pca]\n", "'protocol' is required"),
     "methods not indented": (HEAD + "methods:\nsubtraction:\n", "methods"),

@@ -8,6 +8,8 @@ from PIL import Image
 from sklearn.metrics.pairwise import cosine_similarity
 
 import pose_bench
+from pose_bench.datasets.embeddings import read_embeddings
+from pose_bench.datasets.samples import Sample
 
 AS_IT_IS = "align: {mode: none, size: 32}"
 
@@ -70,6 +72,25 @@ def test_embeddings_from_a_file(lab, file):
         np.savez("vectors.npz", names=names(), embeddings=embeddings)
         lab.run(use(file=file))
         assert_scores_are_cosines(lab, embeddings)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "p0/left_0.png,0.5,-2\np0/left_1.png,3,4",
+        "Embeddings\n\nimage,a,b\np0/left_0.png,0.5,-2\np0/left_1.png,3,4\np0/right_0.png,,",
+        "name;e1;e2\np0/left_0.png;0,5;-2\np0/left_1.png;3;4",
+        "subject,dim_0,dim_1,Path,remark\n7,0.5,-2,p0/left_0.png,ok\n7,3,4,p0\\left_1.png,",
+        ",path,0,1\n0,p0/left_0.png,0.5,-2\n1,p0/left_1.png,3,4",
+    ],
+)
+def test_a_table_as_people_save_it(tmp_path, text):
+    samples = [Sample(Path(f"p0/{name}.png"), name, "p0") for name in ("left_0", "left_1", "right_0")]
+    (file := tmp_path / "vectors.csv").write_text(text)
+    np.testing.assert_equal(read_embeddings(file, samples), [[0.5, -2], [3, 4], [np.nan] * 2])
+    file.write_text(text.replace("3", "x"))
+    with pytest.raises(pose_bench.PoseBenchError, match=r"line \d: expected a name and numbers"):
+        read_embeddings(file, samples)
 
 
 def test_an_image_that_the_file_lacks_counts_as_wrong(lab):

@@ -4,6 +4,7 @@ import bz2
 import csv
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -125,6 +126,16 @@ def test_labels_stay_text(lab):
         assert not [cell for cell in cells if cell.startswith(("=", "@"))]
     assert sorted(lab.result.people) == sorted(subjects)
     assert set(pose_bench.load(lab.out)["probe"]) == set(poses.values())
+
+
+def test_a_name_that_the_terminal_cannot_show(lab):
+    for path in Path("faces").glob("*/left*"):
+        path.rename(path.with_name(path.name.replace("left", "左")))
+    outcome = subprocess.run(
+        lab.start(), capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}
+    )
+    assert outcome.returncode == 0, outcome.stderr
+    assert rb"\u5de6" in outcome.stdout
 
 
 def test_an_archive_given_as_data(lab):

@@ -46,7 +46,7 @@ def write_manifest(name, people):
 
 def test_a_run_prints_its_table_and_writes_the_contracts_columns(lab):
     outcome = lab.attempt()
-    assert "24 images for training and 24 for testing; 60 pairs in S and 6 in D" in outcome.stdout
+    assert "24 images for training and 24 for testing; 60 same-person pairs (S), 6 pairs" in outcome.stdout
     assert "gallery down, probe across" in outcome.stdout
     assert outcome.stdout.endswith(f"Files are in {lab.out}\n")
     rows = lab.run()
@@ -105,7 +105,7 @@ def test_a_sweep_gives_each_setting_its_own_result(lab):
 
 def test_lists(lab):
     Path("gallery.txt").write_text("\n".join(f"p{n}/front_0.png" for n in range(8)))
-    Path("probes.txt").write_text("\n".join(f"p{n}/left_1" for n in range(5)))
+    Path("probes.txt").write_text("\n".join(f'"C:\\faces\\p{n}\\left_1",' for n in range(5)))
     words = "protocol.split={kind: lists, gallery: gallery.txt, probes: probes.txt}", "methods=pca"
     (row,) = lab.run(*words)
     assert (row["gallery"], row["probe"], row["total"]) == ("front", "left", "5")
@@ -234,7 +234,7 @@ def test_missing_feret_says_where_it_looked_and_what_to_do(lab, posebench):
         os.fspath(Path("data/feret").absolute()),
         "NIST",
         "posebench synth feret",
-        "run feret_sift --data",
+        "run configs/feret_sift.yaml --data",
     ):
         assert words in outcome.stderr
     assert not Path("results").exists()

@@ -1,5 +1,7 @@
 """The `posebench` command. Commands import their work when called, so that `--help` is instant."""
 
+import io
+import sys
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -40,3 +42,6 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="posebench")
 def main() -> None:
     """Cross-pose face recognition benchmarks."""
+    # A name that the terminal's encoding lacks must not end a finished run in a traceback.
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")

@@ -38,4 +38,4 @@ def command(
     loaded = load_config(config, overrides)
     sheet = out or Path("results", f"{loaded.name}_crops.png")
     for line in check_experiment(loaded, data, sheet, jobs, not no_cache, allow_partial):
-        click.echo(click.format_filename(line))
+        click.echo(line)

@@ -1,7 +1,7 @@
 """Finding a config and its protocol, applying `--set`, and validating the whole."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -12,7 +12,7 @@ from pose_bench import bundled
 from pose_bench.config.protocol import Protocol
 from pose_bench.config.setting import Setting
 from pose_bench.config.sweeps import expand, mapping, method_class, named
-from pose_bench.config.validation import Section, option_defaults, validate, validate_options
+from pose_bench.config.validation import Description, Section, option_defaults, validate, validate_options
 from pose_bench.config.yaml_text import parse_yaml, read_yaml
 from pose_bench.datasets.registry import DATABASES
 from pose_bench.errors import ConfigError, suggest
@@ -26,7 +26,7 @@ class Synthesis(Section):
 
 
 class _Head(Section):
-    description: str = ""
+    description: Description = ""
     seed: Annotated[int, Field(ge=0)] = 0
     pca: Literal["exact", "approximate"] = "exact"
     synthesise: Synthesis | None = None
@@ -37,6 +37,7 @@ class _Head(Section):
 @dataclass(frozen=True)
 class Config:
     name: str
+    argument: str = field(compare=False)  # what the user typed for it
     description: str
     seed: int
     synthesise: Synthesis | None
@@ -59,7 +60,7 @@ def load_config(config: str | Path, overrides: Sequence[str] = ()) -> Config:
     path = _locate(str(config), Path(), bundled.CONFIGS, "config")
     document = read_yaml(path)
     try:
-        return _resolve(path.stem, document, overrides)
+        return _resolve(path.stem, str(config), document, overrides)
     except ConfigError as error:
         raise ConfigError(f"{config}{' with --set' if overrides else ''}: {error}") from error
 
@@ -71,10 +72,14 @@ def _locate(name: str, folder: Path, bundle: Path, kind: str) -> Path:
     stem = name.replace("\\", "/").removeprefix(f"{bundle.name}/").removesuffix(".yaml")
     if stem in bundled.names(bundle):
         return bundle / f"{stem}.yaml"
+    if kind == "config" and Path(name).is_dir():
+        raise ConfigError(
+            f"{name} is a folder, not a config; for a folder of faces: own_people --data {name}"
+        )
     raise ConfigError(f"'{name}' is no {kind} file or bundled name; {suggest(stem, bundled.names(bundle))}")
 
 
-def _resolve(name: str, document: dict[str, Any], overrides: Sequence[str]) -> Config:
+def _resolve(name: str, argument: str, document: dict[str, Any], overrides: Sequence[str]) -> Config:
     forced: dict[str, Any] = {}
     _normalise(document)
     for override in overrides:
@@ -105,7 +110,9 @@ def _resolve(name: str, document: dict[str, Any], overrides: Sequence[str]) -> C
             raise ConfigError(f"unknown key '{key}'; {suggest(key, known | set(_Head.model_fields))}")
     settings = expand(head.methods, shared, forced, head.pca)
     protocol = _with_database_terms(head.protocol, "protocol")
-    return Config(name, head.description, head.seed, head.synthesise, protocol, settings, tuple(overrides))
+    return Config(
+        name, argument, head.description, head.seed, head.synthesise, protocol, settings, tuple(overrides)
+    )
 
 
 def _normalise(document: dict[str, Any]) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from pose_bench.config.validation import FilePath, Names, Section
+from pose_bench.config.validation import Description, FilePath, Names, Section
 
 Count = Annotated[int, Field(ge=1)]
 Repeats = Annotated[int, Field(ge=1, le=1000)]
@@ -88,7 +88,7 @@ class Split(Section):
 
 
 class Protocol(Source):
-    description: str = ""
+    description: Description = ""
     split: Split = Field(default_factory=Split)
     train: Training = Field(default_factory=Training)
     gallery: Gallery = Field(default_factory=Gallery)

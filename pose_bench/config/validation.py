@@ -22,6 +22,7 @@ def _as_path(value: Any) -> Any:
 
 
 FilePath = Annotated[Path, BeforeValidator(_as_path)]
+Description = Annotated[str, BeforeValidator(lambda text: text or "")]
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda v: v if isinstance(v, list | tuple) else [v])]
 
 

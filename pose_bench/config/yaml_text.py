@@ -37,7 +37,10 @@ def parse_yaml(source: str | bytes, name: str, folder: Path) -> Any:
         return None if node is None else _build(node, folder.absolute(), count(), 0)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise ConfigError(f"{name}{line}: {error.problem}") from error
+        written = source if isinstance(source, bytes) else source.encode()
+        odd_blanks = any(blank.encode() in written for blank in "\t\xa0")
+        hint = "; use plain spaces, not tabs or no-break spaces" * odd_blanks
+        raise ConfigError(f"{name}{line}: {error.problem}{hint}") from error
     except yaml.YAMLError as error:
         raise ConfigError(f"{name}: not YAML text; save it as UTF-8") from error
     except RecursionError as error:

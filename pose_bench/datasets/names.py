@@ -44,7 +44,9 @@ def read_list(path: Path | None, samples: Sequence[Sample]) -> list[int]:
     """The numbers of the samples that a file names, one a line, as in FERET's gallery.names."""
     if path is None:
         return []
-    index, lines = SampleIndex(samples), map(str.strip, read_text(path).splitlines())
+    # Spreadsheets and file managers add quotes and separators.
+    lines = (line.rstrip(",; \t").strip('" \t') for line in read_text(path).splitlines())
+    index = SampleIndex(samples)
     found = {name: index.find(name, path) for name in lines if name and not name.startswith("#")}
     if unknown := [name for name, number in found.items() if number is None]:
         raise ConfigError(f"{path} names images that are not in the data: {abridge(unknown)}")

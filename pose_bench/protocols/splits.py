@@ -133,9 +133,14 @@ def _trials(
             names = set(poses[enrolled])
             trials.append(Trial(str(names.pop()) if len(names) == 1 else NO_POSE, enrolled, asked))
     if not trials:
+        found = list(dict.fromkeys(poses))
         raise PoseBenchError(
             f"the protocol leaves {len(gallery):,} gallery images and no probes to score against them; "
-            f"the data has the poses {abridge(list(dict.fromkeys(poses)), 20)}"
+            + (
+                "people need more images"
+                if found == [NO_POSE]
+                else f"the data has the poses {abridge(found, 20)}"
+            )
         )
     return tuple(trials)
 

@@ -19,18 +19,20 @@ def summarise(result: Result) -> str:
         f"{folds} fold{'s' * (folds > 1)}",
         f"{'Fold 1: ' * (folds > 1)}{fold['train_images']:,} images for training and "
         f"{fold['test_images']:,} for testing; "
-        f"{fold['same_person_pairs']:,} pairs in S and {fold['different_person_pairs']:,} in D",
+        f"{fold['same_person_pairs']:,} same-person pairs (S), "
+        f"{fold['different_person_pairs']:,} pairs of people (D)",
     ]
     if result.caveat:
         lines.append(f"{result.caveat.upper()}: these figures are not comparable with a paper's.")
     galleries = list(dict.fromkeys(counts.galleries.tolist()))
     if len(galleries) > 1 and len(result.settings) <= _MOST_MATRICES:
         for setting in result.settings:
-            lines += ["", f"{setting['name']}: rank-1 accuracy (%), gallery down, probe across"]
+            lines += ["", f"{setting['name']}: accuracy (%), gallery down, probe across"]
             lines += aligned(matrix_rows(result, counts, setting["id"], 1))
     else:
         across = "the mean of each gallery" if len(galleries) > 1 else f"gallery {galleries[0]}, probe across"
-        lines += ["", f"Accuracy (%), {across}", *aligned(_row_a_setting(result, counts, len(galleries) > 1))]
+        title = "Accuracy (%)" + f", {across}" * (len(record["poses"]) > 1)
+        lines += ["", title, *aligned(_row_a_setting(result, counts, len(galleries) > 1))]
     lines += [
         f"{setting['name']}: not run: {setting['not_run']}"
         for setting in record["settings"]

@@ -60,11 +60,13 @@ def _here(job: Job, cache: Cache) -> None:
 def _on_cluster(jobs: Sequence[Job], address: str) -> None:
     try:
         from distributed import Client, KilledWorker, as_completed
+        from distributed.comm import get_address_host_port
     except ImportError as error:
         raise ConfigError("--scheduler needs Dask: in the checkout, run pip install '.[cluster]'") from error
     try:
+        get_address_host_port(address, strict=False)  # a client that is given a malformed one closes slowly
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, NotImplementedError) as error:
         raise PoseBenchError(f"cannot reach a Dask scheduler at {address}: {error}") from error
     with client, warnings.catch_warnings():
         # Crops travel inside the task, so that the scheduler can redo the work of a worker that dies.

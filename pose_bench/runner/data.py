@@ -58,10 +58,10 @@ def data_root(config: Config, data: Path | None) -> Iterator[Path | None]:
 
 def collect(config: Config, data: Path | None) -> list[Collection]:
     """The tested database's images and then, if the protocol trains on another, that one's."""
-    tested = _collection(config.protocol, data or default_root(config.protocol), config.name)
+    tested = _collection(config.protocol, data or default_root(config.protocol), config.argument)
     if (other := config.protocol.split.train_on) is None:
         return [tested]
-    return [tested, _collection(other, default_root(other), config.name)]
+    return [tested, _collection(other, default_root(other), config.argument)]
 
 
 def all_samples(collections: Sequence[Collection]) -> list[Sample]:
@@ -88,7 +88,7 @@ def require_complete(collections: Sequence[Collection], causes: Sequence[str] = 
             )
 
 
-def _collection(source: Source, root: Path, config_name: str) -> Collection:
+def _collection(source: Source, root: Path, config_argument: str) -> Collection:
     database, poses = DATABASES[source.database], source.select.poses
     if root.is_file():
         if root.suffix.lower() not in (".csv", ".tsv", ".txt"):
@@ -100,7 +100,7 @@ def _collection(source: Source, root: Path, config_name: str) -> Collection:
     else:
         found = database.load(root, poses and set(poses), **source.options) if root.is_dir() else []
     if not found:
-        raise UnavailableError(_absent(source, root, config_name))
+        raise UnavailableError(_absent(source, root, config_argument))
     if not (samples := select(found, source.select)):
         wanted = source.select.model_dump(exclude_defaults=True)
         raise PoseBenchError(
@@ -117,13 +117,16 @@ def _content_digest(path: Path) -> str:
         return ""
 
 
-def _absent(source: Source, root: Path, config_name: str) -> str:
+def _absent(source: Source, root: Path, config_argument: str) -> str:
     from pose_bench.synthetic.plans import PLANS
 
     database = DATABASES[source.database]
     state = "holds none that the protocol uses" if root.exists() else "does not exist"
+    place = f"looked in {root.absolute()}, which {state}."
+    if source.database == "own":
+        return f"found no images: {place}\n{database.obtain}"
     lines = [
-        f"found no images of {database.title}: looked in {root.absolute()}, which {state}.",
+        f"found no images of {database.title}: {place}",
         f"Name its folder with --data, or put it at $POSEBENCH_DATA/{source.database}.",
         database.obtain,
     ]
@@ -132,6 +135,6 @@ def _absent(source: Source, root: Path, config_name: str) -> str:
         lines += [
             "To try this config on synthetic faces:",
             f"  posebench synth {source.database} {folder}",
-            f"  posebench run {config_name} --data {folder}",
+            f"  posebench run {config_argument} --data {folder}",
         ]
     return "\n".join(filter(None, lines))
