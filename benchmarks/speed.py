@@ -1,0 +1,47 @@
+"""Speed as ratios within one run. Name benchmarks to run only those; all of them take about 15 minutes."""
+
+from functools import partial
+
+import click
+import numpy as np
+
+from benchmarks import experiments, stages
+from benchmarks.harness import MissingDataError, seconds_of
+from pose_bench.parallel import job_count
+from pose_bench.runner.record import cpu_name
+
+BENCHMARKS = {
+    "feret_sift": partial(experiments.against_plain, "feret_sift", ">= 12"),
+    "feret_lpq": partial(experiments.against_plain, "feret_lpq", ">= 5"),
+    "feret_distances": partial(experiments.against_plain, "feret_distances", ">= 5"),
+    "lfwa_lpq": partial(experiments.against_plain, "lfwa_lpq", ">= 5"),
+    "sweep": experiments.sweep,
+    "rerun": experiments.rerun,
+    "start": experiments.start_up,
+    "lfwa_best": partial(experiments.our_method, "lfwa"),
+    "london_best": partial(experiments.our_method, "london"),
+    "feret_best": partial(experiments.our_method, "feret"),
+    "crops": stages.london_crops,
+    "probe": stages.one_probe,
+    "multipie": stages.multipie_tree,
+    "scale": experiments.ten_times_feret,
+}
+
+
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
+def main(names: tuple[str, ...]) -> None:
+    left, right = np.random.default_rng(0).random((2, 4000, 4000), np.float32)
+    limit = 2 * len(left) ** 3 / seconds_of(lambda: left @ right) / 1e9
+    click.echo(f"{cpu_name()}, {job_count()} cores; float32 matrix products reach {limit:.0f} GFLOP/s\n")
+    click.echo("| comparison | seconds | ratio | target | note |\n|---|---|---|---|---|")
+    for name in names or BENCHMARKS:
+        try:
+            for what, slow, fast, target, note in BENCHMARKS[name]():
+                click.echo(f"| {what} | {slow:.3g} / {fast:.3g} | {slow / fast:.2f} | {target} | {note} |")
+        except MissingDataError as error:
+            click.echo(f"| {name} | not run | | | {error} |")
+
+
+if __name__ == "__main__":
+    main()
