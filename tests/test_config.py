@@ -1,3 +1,6 @@
+import re
+import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -214,6 +217,18 @@ def test_paths_start_at_the_file_that_holds_them_or_for_set_at_the_working_folde
 
 def test_a_checkout_path_means_the_bundled_config_anywhere(load):
     assert load_config("configs/feret_sift.yaml") == load_config("feret_sift")
+
+
+def test_the_examples_in_the_docs(load):
+    page = (Path(__file__).parents[1] / "docs" / "configs.md").read_text("utf-8")
+    config, protocol = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    Path("protocol.yaml").write_text(protocol)
+    assert len(load(config, "protocol=protocol.yaml").settings) == 7
+    commands = re.findall(r"^\| `(--set .*?)` \|", page, re.MULTILINE)
+    assert commands
+    for command in commands:
+        changed = load_config("lfwa_sift", shlex.split(command)[1::2])
+        assert replace(changed, overrides=()) != load_config("lfwa_sift")
 
 
 def test_training_poses_belong_to_the_training_database(load):
