@@ -1,5 +1,6 @@
 """YAML in which every scalar keeps its text, so that 051 stays 051 and 1e-4 reaches a number field."""
 
+import re
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -13,6 +14,11 @@ MOST_BYTES = 1_000_000
 MOST_VALUES = 50_000
 MOST_DEPTH = 30
 _NULLS = ("", "~", "null", "Null", "NULL")
+# Usual causes of a syntax error, which PyYAML's own words do not name.
+_HINTS = {
+    r"[\t\xa0]": "use plain spaces, not tabs or no-break spaces",
+    r"(^|: +)\{[\w:|]+\}[^\s,}\]]": 'put "quotes" round a pattern that starts with {',
+}
 
 
 class Text(str):
@@ -37,10 +43,9 @@ def parse_yaml(source: str | bytes, name: str, folder: Path) -> Any:
         return None if node is None else _build(node, folder.absolute(), count(), 0)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        written = source if isinstance(source, bytes) else source.encode()
-        odd_blanks = any(blank.encode() in written for blank in "\t\xa0")
-        hint = "; use plain spaces, not tabs or no-break spaces" * odd_blanks
-        raise ConfigError(f"{name}{line}: {error.problem}{hint}") from error
+        written = source.decode(errors="replace") if isinstance(source, bytes) else source
+        hints = [hint for sign, hint in _HINTS.items() if re.search(sign, written)]
+        raise ConfigError("; ".join([f"{name}{line}: {error.problem}", *hints])) from error
     except yaml.YAMLError as error:
         raise ConfigError(f"{name}: not YAML text; save it as UTF-8") from error
     except RecursionError as error:
