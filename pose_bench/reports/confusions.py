@@ -61,7 +61,8 @@ def face_crops(
     """The samples, cropped as the setting crops them but at a size for people to look at."""
     protocol = validate(Protocol, run.record["config"]["protocol"], "protocol")
     protocol = protocol.model_copy(update={"split": protocol.split.model_copy(update={"train_on": None})})
-    (found,) = collect(Config(run.name, "", run.record["seed"], None, protocol, [], ()), data)
+    config = Config(run.name, run.name, "", run.record["seed"], None, protocol, settings=[], overrides=())
+    (found,) = collect(config, data)
     length = len(run.result.digests[0])
     by_digest = {digest[:length]: number for number, digest in enumerate(found.digests)}
     if missing := [
