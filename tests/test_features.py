@@ -83,7 +83,9 @@ def test_lpq_counts_the_codes_of_each_block(block):
     assert np.array_equal(lpq(crops, block=block)[1], [np.bincount(one, minlength=256) for one in blocks])
 
 
-def test_lpq_refuses_an_even_window():
+def test_an_even_window_and_a_block_beyond_the_crop_are_refused():
+    with pytest.raises(PoseBenchError, match="only 16 pixels"):
+        dense_sift(textures(1, 16), block=40)
     with pytest.raises(PoseBenchError, match="odd"):
         lpq(textures(1, 16), window=4)
 

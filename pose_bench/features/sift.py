@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from annotated_types import Ge, Le
 
+from pose_bench.errors import ConfigError
 from pose_bench.parallel import batches
 
 ORIENTATIONS = 8
@@ -31,6 +32,10 @@ def dense_sift(
     `root` takes the square root of each descriptor, at the same length.
     """
     count, height, width = crops.shape
+    if block > max(height, width):
+        raise ConfigError(
+            f"feature.block is {block}, but the crop has only {max(height, width)} pixels a side"
+        )
     crops = np.pad(crops, ((0, 0), (0, -height % block), (0, -width % block)))
     _, height, width = crops.shape
     down, across = _pooling(height, block, keypoint_size), _pooling(width, block, keypoint_size)
