@@ -11,7 +11,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
 
 from pose_bench.reports.charts import Chart, Curve, HeatMaps, Lines
 
@@ -106,8 +106,10 @@ def _frame(axes: Axes, chart: Lines, ticks: np.ndarray, crowded: bool) -> None:
         axes.set(xscale="log", xlim=(ticks[0], ticks[-1]))
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if ticks[-1] < 300 * ticks[0] else (1,)))
     elif len(ticks) <= _MOST_TICKS and np.ptp(ticks) > 0:
-        if np.diff(ticks).min() / np.ptp(ticks) > 0.06:
+        if np.diff(ticks).min() / np.ptp(ticks) > (0.12 if crowded else 0.06):
             axes.set_xticks(ticks)
+        else:
+            axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 3, 5, 10], integer=True))
         axes.set_xlim(ticks[0] - 0.05 * np.ptp(ticks), ticks[-1] + 0.05 * np.ptp(ticks))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{x:g}".replace("-", "\N{MINUS SIGN}")))
     axes.xaxis.set_minor_formatter("")
@@ -131,7 +133,7 @@ def _heat_maps(figure: Figure, chart: HeatMaps) -> None:
                 axes.text(column + 0.5, row + 0.55, text, ha="center", va="center", color=colour, size=size)
         is_low, is_left = number >= len(all_axes) - columns, number % columns == 0
         _name_poses(axes, chart.probes if is_low else [], chart.galleries if is_left else [])
-        axes.set(title=textwrap.fill(name, 32), aspect="equal", ylim=(down, 0), frame_on=False)
+        axes.set(title=textwrap.fill(name, 26), aspect="equal", ylim=(down, 0), frame_on=False)
     bar = all_axes[columns - 1].inset_axes((1.05, 0, 0.05, 1), frame_on=False)
     figure.colorbar(mesh, cax=bar, label="Accuracy (%)")
 

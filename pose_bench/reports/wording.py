@@ -14,18 +14,15 @@ _SEEN_PEOPLE = (
 NOT_RUN = "Not run"  # starts each note that says why
 INTERVALS = "The 95% intervals resample people."
 
-# By label and method, so that a user's own entry under one of these labels keeps its name.
-_NAMES = {
-    ("pca", "pca"): "PCA",
-    ("whitened-pca", "whitened-pca"): "Whitened PCA (control)",
-    ("subtraction", "subtraction"): "Subtraction",
-    ("rim-ism", "rim-ism"): "RIM-ISM",
-    ("sift", "nearest"): "SIFT, nearest neighbour",
-    ("gabor", "nearest"): "Gabor, nearest neighbour",
-    ("embedding", "embedding"): "Embedding",
-    ("lda", "lda"): "LDA",
-    ("within-whitening", "within-whitening"): "Within-whitening (ours)",
+_METHODS = {
+    "pca": "PCA",
+    "whitened-pca": "Whitened PCA (control)",
+    "subtraction": "Subtraction",
+    "rim-ism": "RIM-ISM",
+    "lda": "LDA",
+    "within-whitening": "Within-whitening (ours)",
 }
+_FEATURES = {"sift": "SIFT", "gabor": "Gabor", "lpq": "LPQ", "pixels": "Pixels"}
 _SWEPT = {
     "align.mask=none": "unmasked",
     "align.mask=face": "face blanked",
@@ -35,11 +32,12 @@ _SWEPT = {
 
 def method_name(setting: Setting) -> str:
     """The name without what is swept."""
-    name = _NAMES.get((setting["label"], setting["resolved"]["method"]), str(setting["label"]))
-    if name != "Embedding":
-        return name
-    source = setting["columns"]["feature"]
-    return f"Embedding ({'SFace' if source.startswith('face_recognition_sface') else source})"
+    label, method, feature = setting["label"], setting["resolved"]["method"], setting["columns"]["feature"]
+    if method == "nearest" and label == feature:
+        return f"{_FEATURES.get(feature, feature)}, nearest neighbour"
+    if method == label == "embedding":
+        return f"Embedding ({'SFace' if feature.startswith('face_recognition_sface') else feature})"
+    return str(_METHODS.get(label, label) if label == method else label)
 
 
 def setting_name(setting: Setting, without: str = "") -> str:
@@ -62,7 +60,8 @@ def cautions(run: Run, setting: Setting) -> list[str]:
     notes = []
     if run.result.caveat:
         notes.append(f"{run.result.caveat.upper()}: these figures are not comparable with a paper's.")
-    if setting["label"] in ("sift", "gabor") and setting["resolved"]["method"] == "nearest":
+    beside_li = any(other["label"] == "rim-ism" for other in run.record["settings"])
+    if beside_li and setting["label"] in ("sift", "gabor") and setting["resolved"]["method"] == "nearest":
         notes.append(_STAND_IN)
     is_london = run.record["data"]["database"] == "london" and not run.record["data"]["synthetic"]
     if is_london and any(map(_uses_shipped_landmarks, aligns(setting))):
