@@ -25,6 +25,8 @@ def command(names: tuple[str, ...], results: Path, form: str, out: Path | None) 
     from pose_bench.reports.subjects import find_subjects
 
     subjects = find_subjects(names, results)
+    if out and len({subject.name for subject in subjects}) < len(subjects):
+        raise click.UsageError("two of these have one name, and so the same files; give each its own --out")
     click.echo(render([table for subject in subjects for table in subject.tables], form), nl=False)
     if out:
         from pose_bench.reports.writing import write_subject

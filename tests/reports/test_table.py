@@ -220,6 +220,7 @@ def test_the_latex_compiles(awkward_run, random_run, posebench, packages):
         (["duan2018-66"], 2, "did you mean 'duan2018-6'"),
         (["--results", "nowhere"], 2, "nowhere"),
         (["results"], 2, "name one of"),
+        (["lfwa_lpq", "results/lfwa_lpq", "--out", "paper"], 2, "have one name"),
         (["feret_sift"], 1, "posebench run feret_sift"),
     ],
 )
