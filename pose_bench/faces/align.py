@@ -80,7 +80,7 @@ def anchored_crop(image: np.ndarray, anchors: np.ndarray, size: int, width: floa
         right = frame.right + 2 * max(frame.span, 0) * frame.across
         right *= np.hypot(*frame.down) / np.hypot(*right)
         down = right[::-1] * (-1, 1)
-    middle = frame.eyes + frame.down / 2 - down / 2 - frame.turn * right
+    middle = frame.eyes + frame.down / 2 - down / 2 - np.clip(frame.turn, -0.35, 0.35) * right
     axes = np.column_stack([right, down]) * width / size
     eyes = np.array([0.5, np.interp(width, _FACE_AND_HEAD, _EYE_LEVELS)]) * size - 0.5
     return _sample(image, axes, middle - axes @ eyes, size)
