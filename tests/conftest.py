@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from PIL import Image
+from threadpoolctl import threadpool_limits
 
 from pose_bench.cli import main
 from pose_bench.results.store import read_result, read_scores
@@ -21,8 +22,8 @@ REAL_DATA, MODELS = _folder_from("POSEBENCH_DATA"), _folder_from("POSEBENCH_MODE
 
 @pytest.fixture(scope="session", autouse=True)
 def isolated_environment(tmp_path_factory):
-    """Keep tests away from the user's cache and from the network."""
-    with pytest.MonkeyPatch.context() as patch:
+    """Keep tests away from the user's cache and the network, and BLAS from spinning on a busy machine."""
+    with pytest.MonkeyPatch.context() as patch, threadpool_limits(1):
         patch.setenv("POSEBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("HF_HUB_OFFLINE", "1")
         if MODELS:
@@ -126,4 +127,5 @@ def lab(tmp_path, monkeypatch, posebench):
     monkeypatch.setattr(sys, "path", list(sys.path))
     yield Lab(posebench)
     for plugin in tmp_path.rglob("*.py"):
-        sys.modules.pop(plugin.stem, None)
+        if getattr(sys.modules.get(plugin.stem), "__file__", None) == str(plugin):
+            del sys.modules[plugin.stem]

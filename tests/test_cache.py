@@ -92,12 +92,12 @@ def test_a_changed_option(lab, change):
     assert_not_stale(lab, lab.scores(1), change)
 
 
-def test_an_edited_plugin(lab, monkeypatch):
+def test_an_edited_plugin(lab):
     Path("mine.py").write_text(PLUGIN.format(step=2))
     lab.run("feature=mine:rows")
     before = lab.scores(1)
     Path("mine.py").write_text(PLUGIN.format(step="+3"))
-    monkeypatch.delitem(sys.modules, "mine")
+    del sys.modules["mine"]
     assert_not_stale(lab, before, "feature=mine:rows")
 
 

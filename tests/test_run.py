@@ -96,6 +96,15 @@ def test_each_kind_of_split_gives_the_same_files_with_any_jobs_and_cache(lab, sp
     assert not (lab.out / "earlier").exists()
 
 
+def test_work_of_many_pieces_gives_the_same_scores_with_any_jobs(lab):
+    lab.write_faces("faces", people=100)
+    outcomes = []
+    for jobs in (1, 3):
+        lab.run("protocol.split.train_people=80", "--no-cache", "--jobs", jobs)
+        outcomes.append(lab.scores(1))
+    assert outcomes[0] == outcomes[1]
+
+
 def test_a_sweep_gives_each_setting_its_own_result(lab):
     swept = lab.run("dims=[3, 6]", "alpha=[1e-4, 1e-2]")
     assert [row for row in swept if row["dims"] == "3" and row["alpha"] != "0.0001"] == lab.run(
