@@ -36,14 +36,20 @@ class RimIsm(Method):
         return Inputs(self.dims, views=tuple(View(mirror, right) for right in shifts for mirror in mirrors))
 
     def transform(self, vectors: np.ndarray) -> np.ndarray:
-        return np.nan_to_num(unit_length(vectors), copy=False)
+        units = unit_length(vectors)
+        units[np.isnan(units[..., 0])] = 0  # an empty view spans nothing
+        return units
 
     def enrol(self, gallery: np.ndarray, people: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         owners = np.unique(people)
         bases = np.zeros((len(owners), self.gallery_dims, gallery.shape[2]), gallery.dtype)
-        for basis, owner in zip(bases, owners, strict=True):
-            spanned = subspace_bases(np.concatenate(gallery[people == owner]), self.gallery_dims)
-            basis[: len(spanned)] = spanned
+
+        def span(row: int) -> None:
+            views = gallery[people == owners[row]].reshape(-1, gallery.shape[2])
+            spanned = subspace_bases(views, self.gallery_dims)
+            bases[row, : len(spanned)] = spanned
+
+        parallel_map(span, range(len(owners)))
         return bases, owners
 
     def score(self, probes: np.ndarray, templates: np.ndarray) -> np.ndarray:
@@ -58,13 +64,15 @@ def subspace_bases(vectors: np.ndarray, dims: int) -> np.ndarray:
 
     Directions that the vectors do not span are left as zeros, which add nothing to a similarity.
     """
+    if vectors.shape[-2] > vectors.shape[-1]:
+        vectors = np.linalg.qr(vectors, mode="r")  # the same directions and energies in fewer rows
+    if vectors.shape[-2] > dims:
+        vectors = np.linalg.eigh(vectors @ vectors.mT).eigenvectors.mT[..., -dims:, :].copy() @ vectors
+    # Weak directions need double precision to come out orthogonal, but by now few rows are left.
     precise = vectors.astype(np.float64)
-    few = vectors.shape[-2] <= vectors.shape[-1]
-    energies, directions = np.linalg.eigh(precise @ precise.mT if few else precise.mT @ precise)
-    energies, bases = energies[..., ::-1][..., :dims, None], directions.mT[..., ::-1, :][..., :dims, :]
-    if few:
-        bases = bases @ precise / np.sqrt(np.maximum(energies, 1e-30))
-    return np.where(energies > 1e-9 * energies[..., :1, :], bases, 0).astype(vectors.dtype)
+    energies, mixtures = np.linalg.eigh(precise @ precise.mT)
+    scales = (energies > 1e-9 * energies[..., -1:]) / np.sqrt(np.maximum(energies, 1e-30))
+    return ((mixtures.mT * scales[..., None])[..., ::-1, :].copy() @ precise).astype(vectors.dtype)
 
 
 def subspace_similarity(probes: np.ndarray, people: np.ndarray) -> np.ndarray:
