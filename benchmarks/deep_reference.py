@@ -42,17 +42,21 @@ def _models() -> tuple[Any, Any]:
     )
 
 
-@click.command(help=__doc__)
-@click.argument("config")
-@click.option("--data", type=Path, help="As for `posebench run`.")
-@click.option("--out", type=Path, required=True)
-def main(config: str, data: Path | None, out: Path) -> None:
+def write_embeddings(config: str, data: Path | None, out: Path) -> None:
     samples = collect(load_config(config), data)[0].samples
     embeddings = [
         embed(read_image(sample.path, colour=True), read_image(sample.path))
         for sample in with_progress(samples, len(samples), "Embedding")
     ]
     write_arrays(out, {"names": [sample.key for sample in samples], "embeddings": np.float32(embeddings)})
+
+
+@click.command(help=__doc__)
+@click.argument("config")
+@click.option("--data", type=Path, help="As for `posebench run`.")
+@click.option("--out", type=Path, required=True)
+def main(config: str, data: Path | None, out: Path) -> None:
+    write_embeddings(config, data, out)
 
 
 if __name__ == "__main__":

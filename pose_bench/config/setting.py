@@ -27,6 +27,15 @@ class Align(Section):
     mask: Literal["none", "face", "surroundings"] = "none"
     colour: bool = False
 
+    @property
+    def uses_anchors(self) -> bool:
+        return self.mode in ("similarity", "affine") or self.mask == "face"
+
+    @property
+    def uses_landmarks(self) -> bool:
+        for_anchors = self.uses_anchors and self.points == "landmarks"
+        return for_anchors or self.mode == "frontal" or self.mask == "surroundings"
+
 
 @dataclass(frozen=True)
 class Component:

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from pose_bench.config.setting import Align
 from pose_bench.reports.runs import Run, Setting
 
 CONTROL = "Whitened PCA is a control that the paper lacks."
@@ -77,5 +78,4 @@ def hardware(run: Run) -> str:
 
 
 def _uses_shipped_landmarks(align: dict[str, Any]) -> bool:
-    uses = align["mode"] == "frontal" or align["points"] == "landmarks" or align["mask"] == "surroundings"
-    return uses and not align["landmark_model"]
+    return Align.model_construct(**align).uses_landmarks and not align["landmark_model"]

@@ -67,8 +67,7 @@ def crop_all(collections: Sequence[Collection], aligns: Sequence[Align], cache: 
 
 
 def annotations_for(collection: Collection, align: Align) -> np.ndarray:
-    uses_anchors = align.mode in ("similarity", "affine") or align.mask == "face"
-    if not uses_anchors or align.points not in ("auto", "annotations"):
+    if not align.uses_anchors or align.points not in ("auto", "annotations"):
         return np.full((len(collection.samples), 4, 2), np.nan)
     annotations = find_anchors(collection.samples, collection.root, align.annotations)
     if (align.points == "annotations" or align.annotations) and np.isnan(annotations).all():

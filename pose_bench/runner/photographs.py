@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -37,30 +38,22 @@ class Photographs:
     ) -> tuple[list[np.ndarray | None], float]:
         """A crop of each, None where there is no face; and the seconds that this would take on its own."""
         self._used.clear()
-        needs_landmarks = (
-            align.mode == "frontal" or align.points == "landmarks" or align.mask == "surroundings"
-        )
-        landmarks = self._landmarks(numbers, align.landmark_model) if needs_landmarks else {}
+        landmarks = self._landmarks(numbers, align.landmark_model) if align.uses_landmarks else {}
         crops: list[np.ndarray | None] = []
         for number in numbers:
-            image, anchors, detection = self.image(number, align.colour), None, None
-            if align.mode in ("similarity", "affine") or align.mask == "face":
+            needed = {"landmarks": landmarks.get(number)} if align.uses_landmarks else {}
+            if align.uses_anchors:
                 annotated = flat.complete_anchors(annotations[number] - (0, self.database.drop_top_rows))
-                anchors = annotated if prefer_annotations else None
-                if anchors is None:
-                    anchors = self._found_anchors(number, align, landmarks)
-                if anchors is None and align.points == "auto":
-                    anchors = annotated
-                lacks_face = anchors is None
-            else:
-                lacks_face = False
+                use_annotated = prefer_annotations and annotated is not None
+                found = annotated if use_annotated else self._found_anchors(number, align, landmarks)
+                needed["anchors"] = annotated if found is None and align.points == "auto" else found
             if align.mode == "five-point":
-                lacks_face |= (detection := self._detection(number)) is None
-            if lacks_face or (needs_landmarks and number not in landmarks):
+                needed["detection"] = self._detection(number)
+            if any(points is None for points in needed.values()):
                 crops.append(None)
             else:
-                face = (image, align, anchors, detection, landmarks.get(number))
-                crops.append(self._step(("crop", number, align), _crop, *face))
+                image = self.image(number, align.colour)
+                crops.append(self._step(("crop", number, align), partial(_crop, image, align, **needed)))
         return crops, sum(self._steps[step][1] for step in self._used)
 
     def forget(self) -> None:
@@ -99,7 +92,9 @@ class Photographs:
         return self._steps[name][0]
 
 
-def _crop(image: np.ndarray, align: Align, anchors: Any, detection: Any, landmarks: Any) -> np.ndarray:
+def _crop(
+    image: np.ndarray, align: Align, anchors: Any = None, detection: Any = None, landmarks: Any = None
+) -> np.ndarray:
     if align.mask == "face":
         image = flat.without_face(image, anchors)
     elif align.mask == "surroundings":
