@@ -1,8 +1,10 @@
-"""Head pose against the nominal angles of Pointing'04, for tilts within 30 degrees.
+"""Head pose against known angles, for tilts within 30 degrees.
 
-python benchmarks/pose_accuracy.py data/pointing04
+python benchmarks/pose_accuracy.py data/pointing04    nominal angles of real people
+python benchmarks/pose_accuracy.py                    exact angles of synthetic heads
 """
 
+from itertools import product
 from pathlib import Path
 
 import click
@@ -15,41 +17,54 @@ from pose_bench.datasets.samples import Sample
 from pose_bench.faces.model import find_landmarks, load_pose_model
 from pose_bench.faces.pose import estimate_pose
 from pose_bench.parallel import parallel_map, use_jobs
+from pose_bench.synthetic.head import make_head
+from pose_bench.synthetic.render import Camera, photograph
 
 MOST_TILT = 30
+HEADS = 15
+
+Row = dict[str, float]
+
+
+def measure(image: np.ndarray, true_yaw: float, true_pitch: float) -> Row:
+    landmarks = find_landmarks(load_pose_model(), image)
+    # A missed face counts as a guess that it looks straight ahead.
+    yaw, pitch, _ = (0, 0, 0) if landmarks is None else estimate_pose(landmarks).angles
+    errors = {"yaw_error": abs(yaw - true_yaw), "pitch_error": abs(pitch - true_pitch)}
+    return {"label": true_yaw, "missed": landmarks is None, "yaw": yaw} | errors
+
+
+def measure_photograph(sample: Sample) -> Row:
+    pitch = -int(sample.attributes["tilt"])  # positive tilt looks up
+    return measure(read_image(sample.path), pointing04.DATABASE.yaw[sample.pose], pitch)
+
+
+def measure_head(person: int) -> list[Row]:
+    random = np.random.default_rng([1, person])
+    head, camera = make_head(random), Camera(200, 200, pixels_per_cm=5)
+    angles = product(range(-90, 91, 15), range(-MOST_TILT, MOST_TILT + 1, 15))
+    return [measure(photograph(head, camera, yaw, pitch, 0, random)[0], yaw, pitch) for yaw, pitch in angles]
 
 
 @click.command(help=__doc__)
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--model", type=click.Path(exists=True, path_type=Path), help="[default: the shipped one]")
-def main(folder: Path, model: Path | None) -> None:
-    cascade = load_pose_model(model)
-    samples = [s for s in pointing04.load(folder) if abs(int(s.attributes["tilt"])) <= MOST_TILT]
-    if not samples:
-        raise click.ClickException(f"{folder} holds no Pointing'04 images")
-
-    def measure(sample: Sample) -> dict[str, float]:
-        landmarks = find_landmarks(cascade, read_image(sample.path))
-        # A missed face counts as a guess that it looks straight ahead.
-        yaw, pitch, _ = (0, 0, 0) if landmarks is None else estimate_pose(landmarks).angles
-        nominal = pointing04.DATABASE.yaw[sample.pose]
-        return {
-            "nominal": nominal,
-            "missed": landmarks is None,
-            "yaw": yaw,
-            "yaw_error": abs(yaw - nominal),
-            "pitch_error": abs(pitch + int(sample.attributes["tilt"])),  # positive tilt looks up
-        }
-
+@click.argument("folder", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
+def main(folder: Path | None) -> None:
     with use_jobs(None):
-        table = pd.DataFrame(parallel_map(measure, samples, "pose"))
-    by_yaw = table.groupby("nominal").agg({"missed": "sum", "yaw": "mean", "yaw_error": "mean"})
-    turned = table[table.nominal.abs() >= 30]
-    click.echo(by_yaw.round(1).reset_index().to_string(index=False))
+        if folder:
+            samples = [s for s in pointing04.load(folder) if abs(int(s.attributes["tilt"])) <= MOST_TILT]
+            rows = parallel_map(measure_photograph, samples, "pose")
+        else:
+            rows = [row for own in parallel_map(measure_head, range(HEADS), "pose") for row in own]
+    if not rows:
+        raise click.ClickException(f"{folder} holds no Pointing'04 images")
+    table = pd.DataFrame(rows)
+    table["turn"], table["toward"] = table.label.abs(), table.yaw * np.where(table.label < 0, -1, 1)
+    by_turn = table.groupby("turn").agg(mean_estimate=("toward", "mean"), yaw_error=("yaw_error", "mean"))
+    click.echo(by_turn.round(1).reset_index().to_string(index=False))
     click.echo(f"{len(table):,} images, {table.missed.sum()} faces missed")
     click.echo(f"Mean absolute error: yaw {table.yaw_error.mean():.2f}, pitch {table.pitch_error.mean():.2f}")
-    flips = np.sum(turned.yaw * turned.nominal < 0)
-    click.echo(f"Wrong direction: {flips} of the {len(turned):,} faces turned by 30 degrees or more")
+    turned = table[table.turn >= 30]
+    click.echo(f"Wrong direction: {sum(turned.toward < 0)} of {len(turned):,} turned by 30 degrees or more")
 
 
 if __name__ == "__main__":
