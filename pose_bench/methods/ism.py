@@ -65,7 +65,7 @@ def subspace_bases(vectors: np.ndarray, dims: int) -> np.ndarray:
     Directions that the vectors do not span are left as zeros, which add nothing to a similarity.
     """
     if vectors.shape[-2] > vectors.shape[-1]:
-        vectors = np.linalg.qr(vectors, mode="r")  # the same directions and energies in fewer rows
+        vectors = np.asarray(np.linalg.qr(vectors, mode="r"))  # the same directions and energies, fewer rows
     if vectors.shape[-2] > dims:
         vectors = np.linalg.eigh(vectors @ vectors.mT).eigenvectors.mT[..., -dims:, :].copy() @ vectors
     # Weak directions need double precision to come out orthogonal, but by now few rows are left.

@@ -33,7 +33,7 @@ class WithinWhitening(Method):
         self.centre = (counts / len(people)).astype(means.dtype) @ means
         deviations -= means[rows]
         if len(deviations) > 2 * deviations.shape[1]:
-            deviations = np.linalg.qr(deviations, mode="r")  # the same scatter in fewer rows
+            deviations = np.asarray(np.linalg.qr(deviations, mode="r"))  # the same scatter in fewer rows
         gram = product(deviations, deviations.T).astype(np.float64)
         gram.flat[:: len(gram) + 1] += self.ridge * gram.trace() / len(people) or 1
         self.deviations, self.inverse = deviations, np.linalg.inv(gram).astype(deviations.dtype)

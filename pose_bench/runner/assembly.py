@@ -47,7 +47,9 @@ def measurements(group: Group, outcomes: Sequence[Arrays], blocks: Sequence[Bloc
         # PCA fits and projects in one product, so a probe is charged an equal share of both.
         seconds["probe"] = crop + features + pca / len(group.people) + match
         measured[number] = Measured(
-            *(arrays[name][row] for name in ("predicted", "rank", "scores")),
+            arrays["predicted"][row],
+            arrays["rank"][row],
+            arrays["scores"][row],
             outcomes[0]["usable"],
             {stage: float(f"{value:.4g}") for stage, value in seconds.items()},
         )

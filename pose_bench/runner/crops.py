@@ -58,11 +58,10 @@ def crop_all(collections: Sequence[Collection], aligns: Sequence[Align], cache: 
             done.append(entries)
             cropped.unreadable += problems
             cropped.pictures += entries[0]["pictures"].tolist()
-    for align, entries in zip(aligns, zip(*done, strict=True), strict=True):
-        images, usable = (np.concatenate([entry[name] for entry in entries]) for name in ("images", "usable"))
-        cropped.crops[align] = Crops(
-            images, usable, sum(float(entry["seconds"]) for entry in entries) / len(images)
-        )
+    for align, parts in zip(aligns, zip(*done, strict=True), strict=True):
+        images, usable = (np.concatenate([part[name] for part in parts]) for name in ("images", "usable"))
+        seconds = sum(float(part["seconds"]) for part in parts)
+        cropped.crops[align] = Crops(images, usable, seconds / len(images))
     return cropped
 
 

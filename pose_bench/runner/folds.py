@@ -131,10 +131,11 @@ def _try(fitted: list[_Fitted], people: np.ndarray, usable: np.ndarray, trial: T
         owners, method = templates[0][1], fitted[0].method
         for batch in batches(len(asked), _PROBE_BATCH):
             rows = asked[batch]
-            scores = sum(
+            channels = [
                 _scores(part, *enrolment, gallery, trial.probes[rows], people)
                 for part, enrolment in zip(fitted, templates, strict=True)
-            ) / np.float32(len(fitted))
+            ]
+            scores = np.mean(channels, axis=0) if len(channels) > 1 else channels[0]
             scores[~np.isfinite(scores)] = -np.inf
             best[rows] = person_scores(scores, owners, enrolled)
             predicted[rows] = predict(scores, owners, best[rows], enrolled, method.neighbours, method.ties)
