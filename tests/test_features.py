@@ -65,7 +65,7 @@ def test_lpq_codes_are_the_signs_of_each_windows_transform(window, decorrelate):
         covariance = filters @ 0.9 ** np.linalg.norm(places - places[:, None], axis=2) @ filters.T
         if window == 3:
             published = [1.723113, 1.723113, 0.550341, 0.443081, 0.390896, 0.291546, 0.291546, 0.228415]
-            assert np.linalg.svd(covariance).S == pytest.approx(published, abs=1e-6)
+            assert pytest.approx(published, abs=1e-6) == np.linalg.svd(covariance).S
         nudge = np.diag(np.linspace(1.000007, 1, 8))
         basis = np.linalg.svd(nudge @ covariance @ nudge).Vh
         responses = responses @ (basis.T * np.sign([row[np.abs(row).argmax()] for row in basis]))

@@ -41,7 +41,7 @@ def anchors_of_detection(detection: np.ndarray) -> np.ndarray:
 def steadied_anchors(image: np.ndarray, detection: np.ndarray) -> np.ndarray:
     """The detector's anchors, averaged with those of a closer look in the mirror.
 
-    Its points are worse on faces that look to the right, so one look would crop the two sides differently.
+    Its points are worse on faces that look to the right, so one look would crop the two sides unalike.
     """
     first, box = anchors_of_detection(detection), detection[2:4]
     axes = np.diag([-1, 1]) * max(_CLOSE_UP_BOXES * box[1], 1) / _CLOSE_UP
@@ -66,7 +66,9 @@ def complete_anchors(anchors: np.ndarray) -> np.ndarray | None:
     return np.array([left, right, np.where(np.isnan(nose), (eyes + mouth) / 2, nose), mouth])
 
 
-def anchored_crop(image: np.ndarray, anchors: np.ndarray, size: int, width: float, affine: bool) -> np.ndarray:
+def anchored_crop(
+    image: np.ndarray, anchors: np.ndarray, size: int, width: float, affine: bool
+) -> np.ndarray:
     """A similarity or affine crop that stays stable from frontal to profile.
 
     A least-squares fit would collapse where the eyes coincide. Here the scale comes from the eye-to-mouth
@@ -118,7 +120,7 @@ def without_face(image: np.ndarray, anchors: np.ndarray) -> np.ndarray:
 
 
 def only_face(image: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    """The image, grey outside the hull of the 45 landmarks less the ears: from brows to chin, and jaw to jaw."""
+    """The image, grey outside the hull of the 45 landmarks less the ears: from brows to chin."""
     hull = cv2.convexHull(
         np.rint(landmarks[~np.isin(scheme.PARTS, ("ear", "ear_lobe")), :2]).astype(np.int32)
     )

@@ -33,10 +33,8 @@ def identify(feature: Component, crops: Crops) -> str:
     parts: list[Any] = [feature.name, feature.options, crops.images, crops.usable]
     if not feature.built_in:
         # The user's code may rest on other modules or on weights, so a sample of its output counts too.
-        files = [
-            Path(inspect.getfile(inspect.getmodule(feature.target) or inspect)),
-            *feature.options.values(),
-        ]
+        source = getattr(inspect.getmodule(feature.target), "__file__", None)  # a notebook has none
+        files = [Path(source or ""), *feature.options.values()]
         parts += [file_digest(Path(file)) for file in files if isinstance(file, Path) and file.is_file()]
         parts.append(_describe(feature, crops.images[crops.usable][:4]))
     return digest(*parts)
