@@ -15,7 +15,7 @@ from pose_bench.datasets import pointing04
 from pose_bench.datasets.images import read_image
 from pose_bench.datasets.samples import Sample
 from pose_bench.faces.model import find_landmarks, load_pose_model
-from pose_bench.faces.pose import estimate_pose
+from pose_bench.faces.pose import estimate_pose, reported_angles
 from pose_bench.parallel import parallel_map, use_jobs
 from pose_bench.synthetic.head import make_head
 from pose_bench.synthetic.render import Camera, photograph
@@ -29,8 +29,10 @@ Row = dict[str, float]
 def measure(image: np.ndarray, true_yaw: float, true_pitch: float) -> Row:
     landmarks = find_landmarks(load_pose_model(), image)
     # A missed face counts as a guess that it looks straight ahead.
-    yaw, pitch, _ = (0, 0, 0) if landmarks is None else estimate_pose(landmarks).angles
+    pose = None if landmarks is None else estimate_pose(landmarks)
+    yaw, pitch, _ = reported_angles(pose) if pose else (0, 0, 0)
     errors = {"yaw_error": abs(yaw - true_yaw), "pitch_error": abs(pitch - true_pitch)}
+    errors["raw_error"] = abs((pose.angles[0] if pose else 0) - true_yaw)
     return {"label": true_yaw, "missed": landmarks is None, "yaw": yaw} | errors
 
 
@@ -63,6 +65,7 @@ def main(folder: Path | None) -> None:
     click.echo(by_turn.round(1).reset_index().to_string(index=False))
     click.echo(f"{len(table):,} images, {table.missed.sum()} faces missed")
     click.echo(f"Mean absolute error: yaw {table.yaw_error.mean():.2f}, pitch {table.pitch_error.mean():.2f}")
+    click.echo(f"Without the calibration on London: yaw {table.raw_error.mean():.2f}")
     turned = table[table.turn >= 30]
     click.echo(f"Wrong direction: {sum(turned.toward < 0)} of {len(turned):,} turned by 30 degrees or more")
 

@@ -42,7 +42,7 @@ def command(sources: tuple[Path, ...], overlay: Path | None, model: Path | None,
     from pose_bench.errors import PoseBenchError
     from pose_bench.faces.model import find_landmarks, load_pose_model
     from pose_bench.faces.overlay import ENDING, draw_panels, overlay_paths, save_overlay
-    from pose_bench.faces.pose import estimate_pose
+    from pose_bench.faces.pose import estimate_pose, reported_angles
     from pose_bench.files import csv_text
     from pose_bench.parallel import parallel_map, use_jobs
 
@@ -65,10 +65,12 @@ def command(sources: tuple[Path, ...], overlay: Path | None, model: Path | None,
         except PoseBenchError as error:
             return str(error)
         if (landmarks := find_landmarks(cascade, image)) is not None:
-            pose = estimate_pose(landmarks)
-            angles[number] = [f"{angle:z.1f}" for angle in pose.angles]
+            degrees = reported_angles(estimate_pose(landmarks), shipped_model=model is None)
+            angles[number] = [f"{angle:z.1f}" for angle in degrees]
             if drawings:
-                panels = draw_panels(read_image(paths[number], colour=True), landmarks, pose, _OVERLAY_SIDE)
+                panels = draw_panels(
+                    read_image(paths[number], colour=True), landmarks, degrees, _OVERLAY_SIDE
+                )
                 save_overlay(drawings[number], np.hstack(panels))
         return None
 

@@ -10,8 +10,8 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from pose_bench.errors import ConfigError, abridge
-from pose_bench.faces.camera import Pose
 from pose_bench.faces.correction import frontal_face
+from pose_bench.faces.pose import estimate_pose
 from pose_bench.faces.pyramid import Pyramid
 from pose_bench.faces.shapes import to_complex
 from pose_bench.files import atomic_path
@@ -22,8 +22,11 @@ _CENTIMETRES = 24  # across the picture of the face
 _SEEN, _HIDDEN = (0, 230, 80), (255, 70, 70)
 
 
-def draw_panels(image: np.ndarray, landmarks: np.ndarray, pose: Pose, side: int) -> list[np.ndarray]:
+def draw_panels(
+    image: np.ndarray, landmarks: np.ndarray, angles: Sequence[float], side: int
+) -> list[np.ndarray]:
     """Two RGB pictures (side, side): the face with its landmarks and angles, and its frontal rendering."""
+    pose = estimate_pose(landmarks)
     shape, step = to_complex(landmarks), _CENTIMETRES * pose.scale / side
     middle = complex(*pose.project(np.array([0, 0.5, 6.0])))
     origin = middle - step * side / 2 * (1 + 1j)
@@ -31,7 +34,7 @@ def draw_panels(image: np.ndarray, landmarks: np.ndarray, pose: Pose, side: int)
     for point, visible in zip((shape - origin) / step, landmarks[:, 2], strict=True):
         sixteenths = round(16 * point.real), round(16 * point.imag)
         cv2.circle(face, sixteenths, side // 10, _SEEN if visible else _HIDDEN, cv2.FILLED, cv2.LINE_AA, 4)
-    caption = "yaw {}  pitch {}  roll {}".format(*map(round, pose.angles))
+    caption = "yaw {}  pitch {}  roll {}".format(*map(round, angles))
     face[: side // 12] //= 3
     cv2.putText(
         face, caption, (4, side // 16), cv2.FONT_HERSHEY_SIMPLEX, side / 600, (255,) * 3, 1, cv2.LINE_AA

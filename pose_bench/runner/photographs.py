@@ -107,9 +107,5 @@ def _crop(
         case "five-point":
             return flat.five_point_crop(image, detection, align.size)
         case "frontal":
-            planes = np.moveaxis(np.atleast_3d(image), 2, 0)
-            crop = np.dstack(
-                [frontal_face(np.ascontiguousarray(p), landmarks, align.size, align.fill) for p in planes]
-            )
-            return crop if align.colour else crop[..., 0]
+            return frontal_face(image, landmarks, align.size, align.fill)
     return flat.anchored_crop(image, anchors, align.size, align.width, affine=align.mode == "affine")
