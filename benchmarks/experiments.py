@@ -27,7 +27,7 @@ def against_plain(config: str, target: str) -> Iterator[Line]:
 
 def sweep() -> Iterator[Line]:
     subtraction = partial(run, "feret_sift", feret_crops(), CROPPED, "methods=subtraction")
-    many = typical(partial(subtraction, "dims=[100,200,300,400,500]", "alpha=[1e-2,1e-3,1e-4,1e-5,1e-6]"))
+    many = typical(partial(subtraction, "dims=[100,200,300,400,500]", "alpha=[3e-4,1e-4,3e-5,1e-5,1e-6]"))
     yield Line("feret_sift: 5 x 5 sweep / one setting", many.seconds, typical(subtraction).seconds, "<= 1.5")
 
 

@@ -28,11 +28,12 @@ def block_distances(first: np.ndarray, second: np.ndarray | None, distance: Dist
 
 def _l2_squared(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     # Exact for SIFT and LPQ, whose sums of squares are integers that float32 holds.
-    first, second = first.astype(np.float32), second.astype(np.float32)
-    table = first @ second.swapaxes(1, 2)
+    left = first.astype(np.float32)
+    right = left if second is first else second.astype(np.float32)
+    table = left @ right.mT
     table *= -2
-    table += np.einsum("nkd,nkd->nk", first, first)[:, :, None]
-    table += np.einsum("nkd,nkd->nk", second, second)[:, None, :]
+    table += np.vecdot(left, left)[:, :, None]
+    table += np.vecdot(right, right)[:, None, :]
     return table
 
 

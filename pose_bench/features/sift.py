@@ -13,7 +13,9 @@ from pose_bench.parallel import batches
 ORIENTATIONS = 8
 CELLS = 4  # a side
 LENGTH = CELLS * CELLS * ORIENTATIONS
-OPENCV_BLUR = (1.6**2 - 0.5**2) ** 0.5  # from an assumed camera blur of 0.5 to SIFT's 1.6
+# From an assumed camera blur of 0.5 to SIFT's 1.6. The last bit matters: in flat regions, a descriptor is
+# the blur's rounding noise.
+OPENCV_BLUR = float(np.sqrt(np.float32(1.6) ** 2 - np.float32(0.25)))
 _PIXELS_IN_CACHE = 60_000
 
 
@@ -38,13 +40,13 @@ def dense_sift(
         )
     crops = np.pad(crops, ((0, 0), (0, -height % block), (0, -width % block)))
     _, height, width = crops.shape
-    down, across = _pooling(height, block, keypoint_size), _pooling(width, block, keypoint_size)
     descriptors = np.empty((count, (height // block) * (width // block), LENGTH), np.uint8)
     for batch in batches(count, max(1, _PIXELS_IN_CACHE // (height * width))):
         maps = orientation_maps(crops[batch], blur)
         # Upright pooling is separable: one product sums down the rows, another across the columns.
-        strips = (down @ maps.reshape(len(maps), height, -1)).reshape(-1, CELLS * ORIENTATIONS, width)
-        histograms = (across @ strips.swapaxes(1, 2)).reshape(-1, LENGTH)
+        strips = _pooled(maps.reshape(len(maps), height, -1), block, keypoint_size)
+        columns = strips.reshape(-1, CELLS * ORIENTATIONS, width).mT
+        histograms = _pooled(columns, block, keypoint_size).reshape(-1, LENGTH)
         levels = cv2.convertScaleAbs(normalise_descriptors(histograms, root), alpha=512)
         # Cells come out column by column. Each is eight bytes, so they move as single words.
         cells = levels.view(np.uint64).reshape(-1, CELLS, CELLS).swapaxes(1, 2)
@@ -90,7 +92,7 @@ def normalise_descriptors(histograms: np.ndarray, root: bool = False) -> np.ndar
 
 
 def _lengths(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
+    return np.sqrt(np.vecdot(vectors, vectors))[..., None]
 
 
 @lru_cache(maxsize=16)
@@ -98,11 +100,24 @@ def _first_bin_offsets(rows: int, width: int) -> np.ndarray:
     return np.arange(rows)[:, None] * (ORIENTATIONS * width) + np.arange(width)
 
 
+def _pooled(maps: np.ndarray, block: int, keypoint_size: float) -> np.ndarray:
+    """(maps, pixels, values) to (maps, blocks x 4 cells, values)."""
+    count, pixels, values = maps.shape
+    pooled = np.empty((count, pixels // block * CELLS, values), np.float32)
+    for cells, reach, weights in _pooling(pixels, block, keypoint_size):
+        np.matmul(weights, maps[:, reach], out=pooled[:, cells])
+    return pooled
+
+
 @lru_cache(maxsize=64)
-def _pooling(pixels: int, block: int, keypoint_size: float) -> np.ndarray:
-    """The weight of each pixel in each cell of each block, along one axis: (blocks x 4, pixels)."""
+def _pooling(pixels: int, block: int, keypoint_size: float) -> list[tuple[slice, slice, np.ndarray]]:
+    """Along one axis, for a few blocks at a time: their cells, the pixels that they reach, and the weights."""
     centres = np.arange(block // 2, pixels, block)
     offsets = (np.arange(pixels) - centres[:, None, None]) / (1.5 * keypoint_size)
     cell_centres = np.arange(CELLS)[:, None] - (CELLS - 1) / 2
     weights = np.maximum(0, 1 - np.abs(offsets - cell_centres)) * np.exp(-(offsets**2) / (CELLS**2 / 2))
-    return weights.reshape(-1, pixels).astype(np.float32)
+    weights, bands = weights.reshape(-1, pixels).astype(np.float32), []
+    for cells in batches(len(weights), 4 * CELLS):
+        first, last = np.flatnonzero(weights[cells].any(axis=0))[[0, -1]].tolist()
+        bands.append((cells, slice(first, last + 1), weights[cells, first : last + 1].copy()))
+    return bands

@@ -10,9 +10,10 @@ import numpy as np
 from pose_bench.features.self_similarity import Distance, block_distances
 from pose_bench.parallel import batches, parallel_map
 
-_BAND = 80  # blocks; two bands make a tile
+_BAND = 134  # blocks; two bands make a tile
 _TILE_COLUMNS = _BAND * _BAND
-_ROWS_IN_CACHE = 12
+_ROWS_IN_CACHE = 5
+_ROWS_FOR_L1 = 24  # its many small steps need longer arrays
 _PANEL_ROWS = 720
 
 
@@ -63,5 +64,6 @@ class WideMatrix:
         self, tile: np.ndarray, part: tuple[slice, ...], rows: np.ndarray, offset: np.ndarray, piece: slice
     ) -> None:
         tile, rows = tile[piece], rows[piece]
-        for batch in batches(len(rows), _ROWS_IN_CACHE):
+        step = _ROWS_FOR_L1 if self.distance in ("l1", "l1-squared") else _ROWS_IN_CACHE
+        for batch in batches(len(rows), step):
             np.subtract(self._values(part, rows[batch]), offset, out=tile[batch], dtype=np.float32)
