@@ -61,6 +61,7 @@ def with_progress(items: Iterable[Item], total: int, name: str | None) -> Iterab
         return items
     from tqdm import tqdm
 
+    tqdm.monitor_interval = 0  # its thread would outlive the bar, and keep `process_map` from forking
     return tqdm(items, desc=name, total=total, leave=False, delay=0.2, unit="batch")
 
 

@@ -29,7 +29,8 @@ def textures(count, side, seed=0):
 
 @pytest.mark.parametrize(("side", "block", "size"), [(100, 5, 4), (32, 5, 4), (48, 8, 2.5), (30, 6, 0.83)])
 def test_sift_has_opencvs_values(side, block, size):
-    crops = textures(3, side)
+    crops = textures(4, side)
+    crops[2, side // 3 :], crops[3] = 255, 200  # flat regions, where only rounding is left
     padded = np.pad(crops, ((0, 0), (0, -side % block), (0, -side % block)))
     centres = range(block // 2, padded.shape[1], block)
     keypoints = [cv2.KeyPoint(x, y, size, 0) for y in centres for x in centres]
@@ -39,10 +40,8 @@ def test_sift_has_opencvs_values(side, block, size):
     assert (differences > 0).mean() < 2e-3
 
 
-def test_a_flat_image_has_zero_sift_and_one_lpq_code():
-    flat = np.full((1, 20, 20), 200, np.uint8)
-    assert not dense_sift(flat).any()
-    assert (lpq(flat)[..., 0] == 100).all()
+def test_a_flat_image_has_one_lpq_code():
+    assert (lpq(np.full((1, 20, 20), 200, np.uint8))[..., 0] == 100).all()
 
 
 def window_transforms(image, window):

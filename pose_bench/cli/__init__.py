@@ -1,5 +1,6 @@
 """The `posebench` command. Commands import their work when called, so that `--help` is instant."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -41,6 +42,7 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="posebench")
 def main() -> None:
     """Cross-pose face recognition benchmarks."""
+    gc.set_threshold(100_000)  # imports make many objects and little garbage; this saves 0.1 s
     # A name that the terminal's encoding lacks must not end a finished run in a traceback.
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -7,6 +7,7 @@ import click
 from pose_bench.cli import options
 
 _OVERLAY_SIDE = 320
+_NO_ANGLES = ["", "", ""]
 
 
 @click.command()
@@ -44,7 +45,8 @@ def command(sources: tuple[Path, ...], overlay: Path | None, model: Path | None,
     from pose_bench.faces.overlay import ENDING, draw_panels, overlay_paths, save_overlay
     from pose_bench.faces.pose import estimate_pose, reported_angles
     from pose_bench.files import csv_text
-    from pose_bench.parallel import parallel_map, use_jobs
+    from pose_bench.parallel import use_jobs
+    from pose_bench.processes import process_map
 
     paths = []
     for source in sources:
@@ -56,26 +58,24 @@ def command(sources: tuple[Path, ...], overlay: Path | None, model: Path | None,
         paths += found
     drawings = overlay_paths(paths, overlay.expanduser()) if overlay else []
     cascade = load_pose_model(model)
-    angles = [["", "", ""] for _ in paths]
 
-    def measure(number: int) -> str | None:
-        """Fill in one image's angles, or say why it cannot be read."""
+    def measure(number: int) -> tuple[list[str], str | None]:
+        """One image's angles, and why it cannot be read if so."""
         try:
             image = read_image(paths[number])
         except PoseBenchError as error:
-            return str(error)
-        if (landmarks := find_landmarks(cascade, image)) is not None:
-            degrees = reported_angles(estimate_pose(landmarks), shipped_model=model is None)
-            angles[number] = [f"{angle:z.1f}" for angle in degrees]
-            if drawings:
-                panels = draw_panels(
-                    read_image(paths[number], colour=True), landmarks, degrees, _OVERLAY_SIDE
-                )
-                save_overlay(drawings[number], np.hstack(panels))
-        return None
+            return _NO_ANGLES, str(error)
+        if (landmarks := find_landmarks(cascade, image)) is None:
+            return _NO_ANGLES, None
+        degrees = reported_angles(estimate_pose(landmarks), shipped_model=model is None)
+        if drawings:
+            panels = draw_panels(read_image(paths[number], colour=True), landmarks, degrees, _OVERLAY_SIDE)
+            save_overlay(drawings[number], np.hstack(panels))
+        return [f"{angle:z.1f}" for angle in degrees], None
 
     with use_jobs(jobs):
-        unreadable = [error for error in parallel_map(measure, range(len(paths)), "pose") if error]
+        angles, errors = zip(*process_map(measure, range(len(paths)), "pose"), strict=True)
+    unreadable = [error for error in errors if error]
     rows = [[click.format_filename(path), *own] for path, own in zip(paths, angles, strict=True)]
     click.echo(csv_text([["path", "yaw", "pitch", "roll"], *rows]), nl=False)
     if faceless := sum(not yaw for yaw, _, _ in angles) - len(unreadable):

@@ -111,7 +111,7 @@ def _pooled(maps: np.ndarray, block: int, keypoint_size: float) -> np.ndarray:
 
 @lru_cache(maxsize=64)
 def _pooling(pixels: int, block: int, keypoint_size: float) -> list[tuple[slice, slice, np.ndarray]]:
-    """Along one axis, for a few blocks at a time: their cells, the pixels that they reach, and the weights."""
+    """Along one axis, for a few blocks at a time: their cells, the pixels in reach, and the weights."""
     centres = np.arange(block // 2, pixels, block)
     offsets = (np.arange(pixels) - centres[:, None, None]) / (1.5 * keypoint_size)
     cell_centres = np.arange(CELLS)[:, None] - (CELLS - 1) / 2

@@ -81,6 +81,8 @@ def subspace_similarity(probes: np.ndarray, people: np.ndarray) -> np.ndarray:
     The largest eigenvalue of X is the squared cosine of the smallest angle between the two subspaces.
     """
     _, probe_dims, length = probes.shape
-    cosines = probes.reshape(-1, length) @ people.reshape(-1, length).T
-    cosines = cosines.reshape(-1, probe_dims, *people.shape[:2]).swapaxes(1, 2)
+    # For a single probe, one large product would spend its time rearranging the gallery.
+    gallery = people if len(probes) == 1 else people.reshape(-1, length)
+    cosines = (gallery @ probes.reshape(-1, length).T).reshape(*people.shape[:2], -1, probe_dims)
+    cosines = cosines.transpose(2, 0, 3, 1)
     return np.linalg.eigvalsh(cosines @ cosines.mT)[..., -1]

@@ -10,7 +10,8 @@ from pose_bench.cache import Arrays, Cache, digest, file_digest, stage_key
 from pose_bench.config.setting import Align
 from pose_bench.datasets.annotations import find_anchors
 from pose_bench.errors import ConfigError, PoseBenchError
-from pose_bench.parallel import batches, parallel_map
+from pose_bench.parallel import batches
+from pose_bench.processes import process_map
 from pose_bench.runner.data import Collection
 from pose_bench.runner.photographs import Photographs
 
@@ -54,7 +55,7 @@ def crop_all(collections: Sequence[Collection], aligns: Sequence[Align], cache: 
     for collection in collections:
         recipes = [_recipe(collection, align) for align in aligns]
         work = partial(_crop_batch, collection, recipes, cache)
-        for entries, problems in parallel_map(work, batches(len(collection.samples), _BATCH), "Cropping"):
+        for entries, problems in process_map(work, batches(len(collection.samples), _BATCH), "Cropping"):
             done.append(entries)
             cropped.unreadable += problems
             cropped.pictures += entries[0]["pictures"].tolist()
