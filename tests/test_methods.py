@@ -172,3 +172,12 @@ def test_within_whitening_with_one_image_a_person_is_the_plain_cosine():
     described, centred = method.transform(vectors), normalize(vectors) - normalize(vectors).mean(axis=0)
     found = method.score(described, method.enrol(described, people)[0])
     np.testing.assert_allclose(found, Nearest().score(centred, centred))
+
+
+def test_ism_on_principal_components_is_not_misled_by_a_shift_that_looks_alike_for_everyone():
+    people, method = np.arange(30).repeat(2), RimIsm(dims=100)
+    shift = np.outer([0, 0, -1, -1, 1, 1], np.random.default_rng(1).normal(size=100))
+    noise = np.random.default_rng(2).normal(size=(60, 6, 100))
+    vectors = method.transform(faces(1, 100, people=people) + shift + 0.7 * noise)
+    scores = method.score(vectors[1::2], method.enrol(vectors[::2], people[::2])[0])
+    assert scores.argmax(axis=1).tolist() == list(range(30))

@@ -10,6 +10,8 @@ from pose_bench.features.views import View
 from pose_bench.methods.base import Dims, Inputs, Method, unit_length
 from pose_bench.parallel import batches, parallel_map
 
+_SHARED_LENGTH = 2
+
 
 @dataclass(kw_only=True)
 class RimIsm(Method):
@@ -38,7 +40,11 @@ class RimIsm(Method):
     def transform(self, vectors: np.ndarray) -> np.ndarray:
         units = unit_length(vectors)
         units[np.isnan(units[..., 0])] = 0  # an empty view spans nothing
-        return units
+        if not self.dims:
+            return units
+        # PCA takes out the direction that all faces share. Without one, the smallest angle would be
+        # between the effects of a shift, which are much the same for everyone.
+        return unit_length(np.pad(units, ((0, 0), (0, 0), (0, 1)), constant_values=_SHARED_LENGTH))
 
     def enrol(self, gallery: np.ndarray, people: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         owners = np.unique(people)
