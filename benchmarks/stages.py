@@ -51,7 +51,6 @@ def multipie_tree() -> Iterator[Line]:
 def london_crops() -> Iterator[Line]:
     config, root = load_config("london_sift"), real_data("london")
     paths = [str(sample.path) for sample in collect(config, root)[0].samples]
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
     detector = cv2.FaceDetectorYN.create(
         str(model_file(detect.MODEL, detect.REPOSITORY, detect.SHA256)), "", (320, 320), detect.LEAST_SCORE
     )
