@@ -50,7 +50,7 @@ def summary_table(found: Sequence[Found]) -> Table:
         return Table(("Method",), cells)
     if any(align["mask"] != "none" for item in found for align in aligns(item.setting)):
         cells[("Chance",)] = {
-            column: Cell(Estimate(float(np.mean(100 / run.enrolled[run.asked(*part)]))))
+            column: Cell(Estimate(float(np.mean(100 / run.enrolled[run.asked(*part)]))), source=run.origin)
             for column, part in parts.items()
         }
     notes = [protocol_note(run)]
