@@ -7,14 +7,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 from PIL import Image
-from PIL.PngImagePlugin import PngInfo
 
 from pose_bench.errors import ConfigError, abridge
 from pose_bench.faces.correction import frontal_face
 from pose_bench.faces.pose import estimate_pose
 from pose_bench.faces.pyramid import Pyramid
 from pose_bench.faces.shapes import to_complex
-from pose_bench.files import atomic_path
+from pose_bench.pictures import is_marked, save_marked
 
 ENDING = ".pose.png"
 _SIGNATURE = "posebench pose"
@@ -48,21 +47,10 @@ def overlay_paths(images: Sequence[Path], folder: Path) -> list[Path]:
     levels = zip(*(place[:-1] for place in places), strict=False)
     shared = [*(len(set(names)) > 1 for names in levels), True].index(True)
     paths = [folder.joinpath(*place[shared:-1], place[-1] + ENDING) for place in places]
-    if foreign := [str(path) for path in paths if path.exists() and not _is_overlay(path)]:
+    if foreign := [str(path) for path in paths if path.exists() and not is_marked(path, _SIGNATURE)]:
         raise ConfigError(f"--overlay would replace files that are not overlays: {abridge(foreign)}")
     return paths
 
 
 def save_overlay(path: Path, picture: np.ndarray) -> None:
-    notes = PngInfo()
-    notes.add_text("Software", _SIGNATURE)
-    with atomic_path(path) as unfinished:
-        Image.fromarray(picture).save(unfinished, pnginfo=notes, compress_level=1)
-
-
-def _is_overlay(path: Path) -> bool:
-    try:
-        with Image.open(path, formats=["PNG"]) as picture:
-            return picture.info.get("Software") == _SIGNATURE
-    except (OSError, ValueError, Image.DecompressionBombError):
-        return False
+    save_marked(path, Image.fromarray(picture), _SIGNATURE)

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
+from PIL import Image, ImageDraw, ImageFont
 
 from pose_bench.datasets.samples import Sample
 from pose_bench.errors import ConfigError
-from pose_bench.files import atomic_path
+from pose_bench.pictures import is_marked, save_marked
 from pose_bench.runner.crops import Crops
 
 MOST_PANELS = 8
@@ -26,7 +26,7 @@ def require_writable(path: Path) -> None:
     """Only an earlier sheet may be replaced."""
     if path.suffix.lower() != ".png":
         raise ConfigError(f"--out names the contact sheet, so it should end in .png, unlike {path}")
-    if path.exists() and not _is_sheet(path):
+    if path.exists() and not is_marked(path, _MARK):
         raise ConfigError(f"{path} is there already, and is not a contact sheet; choose another with --out")
 
 
@@ -52,10 +52,7 @@ def draw(
                     sheet.paste(_tile(crops, number), (left, top))
                     caption = samples[number].subject if len(poses) > 1 else samples[number].key
                     pen.text((left, top + _TILE), _shortened(caption), "dimgray")
-    text = PngImagePlugin.PngInfo()
-    text.add_text("Software", _MARK)
-    with atomic_path(path) as unfinished:
-        sheet.save(unfinished, "PNG", pnginfo=text, compress_level=1)
+    save_marked(path, sheet, _MARK)
 
 
 def _choose(samples: Sequence[Sample], poses: Mapping[str, list[int]]) -> dict[str, list[int | None]]:
@@ -91,11 +88,3 @@ def _tile(crops: Crops, number: int) -> Image.Image:
 
 def _shortened(name: str) -> str:
     return name if len(name) <= 14 else f"{name[:6]}..{name[-6:]}"
-
-
-def _is_sheet(path: Path) -> bool:
-    try:
-        with Image.open(path, formats=["PNG"]) as image:
-            return bool(image.info.get("Software") == _MARK)
-    except OSError:
-        return False
