@@ -26,7 +26,7 @@ METHODS = {
 
 def accuracies(config: str, *overrides: str) -> str:
     result = run_experiment(load_config(config, [f"methods={METHODS[config]}", *overrides]))
-    probes = np.concatenate([block.probes for block in result.blocks])
+    probes = result.probes
     galleries = np.concatenate([[block.gallery] * len(block.probes) for block in result.blocks])
     asked = np.isin(np.array(result.subjects)[probes], result.people[51:]) & np.isin(
         galleries, ("front", "all")

@@ -70,8 +70,7 @@ class Voting(Method):
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:
     """Scale the last axis to length 1. A zero vector has no direction: it becomes NaN and never matches."""
-    vectors = vectors.astype(
-        np.result_type(vectors, np.float32), copy=False
-    )  # integer features would overflow
+    # Integer features would overflow.
+    vectors = vectors.astype(np.result_type(vectors, np.float32), copy=False)
     with np.errstate(invalid="ignore", divide="ignore"):
         return vectors * (1 / np.sqrt(np.vecdot(vectors, vectors)))[..., None]

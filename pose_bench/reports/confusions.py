@@ -46,9 +46,9 @@ def worst_confusions(run: Run, setting: Setting) -> list[Confusion]:
     confusions = []
     for (person, other), times in pairs.most_common(_MOST):
         trial = np.flatnonzero((run.people == person) & (predicted == other))[0]
-        theirs = np.flatnonzero(run.sample_people == other)
+        theirs = np.flatnonzero(run.result.sample_people == other)
         likeness = theirs[np.argmax(poses[theirs] == run.galleries[trial])]
-        samples = int(run.samples[trial]), int(likeness)
+        samples = int(run.result.probes[trial]), int(likeness)
         confusions.append(
             Confusion(names[person], names[other], times, int((run.people == person).sum()), samples)
         )

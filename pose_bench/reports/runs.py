@@ -60,22 +60,12 @@ class Run:
         return (self.folder / SCORES).exists()
 
     @cached_property
-    def samples(self) -> np.ndarray:
-        return np.concatenate([block.probes for block in self.result.blocks])
-
-    @cached_property
-    def sample_people(self) -> np.ndarray:
-        """The person's number of each sample."""
-        numbers = {subject: number for number, subject in enumerate(self.result.people)}
-        return np.array([numbers[subject] for subject in self.result.subjects])
-
-    @cached_property
     def people(self) -> np.ndarray:
-        return np.asarray(self.sample_people[self.samples])
+        return np.asarray(self.result.sample_people[self.result.probes])
 
     @cached_property
     def poses(self) -> np.ndarray:
-        return np.asarray(np.array(self.result.poses)[self.samples])
+        return np.asarray(np.array(self.result.poses)[self.result.probes])
 
     @cached_property
     def galleries(self) -> np.ndarray:
@@ -109,7 +99,7 @@ class Run:
 
     def asked(self, gallery: str | None = None, poses: Collection[str] = ()) -> np.ndarray:
         """The probes of one gallery and of some poses; by default, of all."""
-        asked = np.ones(len(self.samples), bool) if gallery is None else self.galleries == gallery
+        asked = np.ones(len(self.result.probes), bool) if gallery is None else self.galleries == gallery
         return np.asarray(asked & np.isin(self.poses, list(poses)) if poses else asked)
 
     def tally(self, hits: np.ndarray, asked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -133,7 +123,7 @@ class Run:
     def scored_blocks(self, setting: Setting) -> Iterator[tuple[Block, np.ndarray, np.ndarray]]:
         """Each block, its scores (probes, people), and which of those are of a probe's own person."""
         for block, scores in read_scores(self.folder, self.result, setting["id"]):
-            yield block, scores, self.sample_people[block.probes, None] == block.people
+            yield block, scores, self.result.sample_people[block.probes, None] == block.people
 
     def verification(self, setting: Setting) -> Verification:
         """The scores of all galleries and folds together, so that one threshold serves them all."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -54,7 +55,16 @@ class Result:
         for block in self.blocks:
             yield block, slice(start, start := start + len(block.probes))
 
-    def correct(self) -> np.ndarray:
+    @cached_property
+    def sample_people(self) -> np.ndarray:
+        """The person's number of each sample."""
         numbers = {subject: number for number, subject in enumerate(self.people)}
-        truth = np.array([numbers[subject] for subject in self.subjects])
-        return np.asarray(self.predicted == truth[np.concatenate([block.probes for block in self.blocks])])
+        return np.array([numbers[subject] for subject in self.subjects])
+
+    @cached_property
+    def probes(self) -> np.ndarray:
+        """The sample of each column in `predicted` and `rank`."""
+        return np.concatenate([block.probes for block in self.blocks])
+
+    def correct(self) -> np.ndarray:
+        return np.asarray(self.predicted == self.sample_people[self.probes])

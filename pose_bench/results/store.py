@@ -36,7 +36,7 @@ def write_result(result: Result, scores: Mapping[int, np.ndarray], folder: Path)
         "block_fold": np.array([block.fold for block in blocks]),
         "block_gallery": np.array([block.gallery for block in blocks]),
         "block_shape": np.array([(len(block.probes), len(block.people)) for block in blocks]),
-        "probes": np.concatenate([block.probes for block in blocks]).astype(np.int32),
+        "probes": result.probes.astype(np.int32),
         "people": np.concatenate([block.people for block in blocks]).astype(np.int32),
         "predicted": result.predicted,
         "rank": result.rank,
