@@ -36,7 +36,7 @@ class _Surface(NamedTuple):
 def frontal_face(
     image: np.ndarray, landmarks: np.ndarray, size: int, fill: bool = True, pose: Pose | None = None
 ) -> np.ndarray:
-    """The frontal rendering (size, size) of a grey or colour image, from `locate`'s landmarks (45, 3).
+    """The frontal rendering (size, size) of a grey or colour image, from its 45 landmarks.
 
     Each pixel is a point of the reference face, and takes the value at its projection. A smooth residual
     warp then draws the landmarks to the reference's. With `fill`, what the turn hides comes from the

@@ -10,7 +10,7 @@ LONDON_YAW_GAIN = 1.11
 
 
 def estimate_pose(landmarks: np.ndarray) -> Pose:
-    """The pose of one face from `locate`'s landmarks (45, 3).
+    """The pose of one face from its landmarks (45, x and y first).
 
     Hidden points count like the others. The cascade infers them from the rest, and they steady the yaw.
     """

@@ -1,8 +1,8 @@
 """From image files to crops, for all the alignments of a run in one pass, cached by batch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from pose_bench.cache import Arrays, Cache, digest, file_digest, stage_key
 from pose_bench.config.setting import Align
 from pose_bench.datasets.annotations import find_anchors
 from pose_bench.errors import ConfigError, PoseBenchError
+from pose_bench.faces.cascade import Cascade
+from pose_bench.faces.model import load_pose_model
 from pose_bench.parallel import batches
 from pose_bench.processes import process_map
 from pose_bench.runner.data import Collection
@@ -45,6 +47,7 @@ class Cropped:
 @dataclass(frozen=True)
 class _Recipe:
     align: Align
+    model: Callable[[], Cascade]  # read once, and not at all if the crops are cached
     annotations: np.ndarray  # (samples, 4, 2)
     prefer_annotations: bool
     identity: str  # all that the crops depend on, apart from images and annotations
@@ -88,7 +91,9 @@ def _recipe(collection: Collection, align: Align) -> _Recipe:
     prefer = bool(align.points == "annotations" or align.annotations or annotated > 0.5)
     model = align.landmark_model and file_digest(align.landmark_model)
     options = align.model_dump(exclude={"annotations", "landmark_model"})
-    return _Recipe(align, annotations, prefer, digest(options, model, prefer, collection.source.database))
+    identity = digest(options, model, prefer, collection.source.database)
+    loader = lru_cache(partial(load_pose_model, align.landmark_model))
+    return _Recipe(align, loader, annotations, prefer, identity)
 
 
 def _crop_batch(
@@ -134,7 +139,7 @@ def _make(collection: Collection, recipes: Sequence[_Recipe], batch: slice) -> t
         if pixels >= _PIXELS_HELD or number == count - 1:
             for recipe, entry in zip(recipes, entries, strict=True):
                 crops, seconds = photographs.crops(
-                    held, recipe.align, recipe.annotations[batch], recipe.prefer_annotations
+                    held, recipe.align, recipe.model, recipe.annotations[batch], recipe.prefer_annotations
                 )
                 entry["seconds"] += seconds
                 for row, crop in zip(held, crops, strict=True):
